@@ -1,0 +1,1 @@
+"""Throw-away clusters in Docker, for the demo, the tests and the benchmark."""

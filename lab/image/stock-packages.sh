@@ -1,0 +1,9 @@
+#!/bin/sh
+# Download all that a host may need, so that it can really install Slurm on a network with no way out.
+set -eu
+
+mkdir -p /srv/packages/partial
+apt-get install --yes --download-only --no-install-recommends -o Dir::Cache::archives=/srv/packages \
+    munge slurmctld slurmd slurm-client logrotate libpmix-dev libpmi2-0 faketime
+rm -r /srv/packages/partial /srv/packages/lock
+echo 'deb [trusted=yes] file:/srv/packages ./' >/etc/apt/sources.list
