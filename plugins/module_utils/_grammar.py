@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 
 class GrammarError(ValueError):
-    """Text that Slurm cannot read, or a setting that cannot be written. It never quotes a value, which may be secret."""
+    """Text that Slurm cannot read, or a setting that cannot be written. It quotes no value, for fear of secrets."""
 
     def __init__(self, message: str, file: str = "", line: int = 0, key: str = "") -> None:
         place = ", ".join(part for part in (file, f"line {line}" if line else "") if part)

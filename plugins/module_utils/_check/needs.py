@@ -1,0 +1,84 @@
+"""What the settings name that the hosts must have."""
+
+from typing import Iterator, NamedTuple, Tuple
+
+from .gres import detectors
+from .model import Document, Finding, Setting
+from .plugins import BOTH, COMPUTE, CONTROLLER, named_plugins
+from .vocabulary import plugins
+
+_PROGRAMS = {
+    "Epilog": COMPUTE,
+    "EpilogSlurmctld": CONTROLLER,
+    "HealthCheckProgram": COMPUTE,
+    "JobCompPassScript": CONTROLLER,
+    "MailProg": CONTROLLER,
+    "Prolog": COMPUTE,
+    "PrologSlurmctld": CONTROLLER,
+    "RebootProgram": COMPUTE,
+    "ResumeFailProgram": CONTROLLER,
+    "ResumeProgram": CONTROLLER,
+    "ResvEpilog": CONTROLLER,
+    "ResvProlog": CONTROLLER,
+    "SlurmctldPrimaryOffProg": CONTROLLER,
+    "SlurmctldPrimaryOnProg": CONTROLLER,
+    "SrunEpilog": COMPUTE,
+    "SrunProlog": COMPUTE,
+    "SuspendProgram": CONTROLLER,
+    "TaskEpilog": COMPUTE,
+    "TaskProlog": COMPUTE,
+    "UnkillableStepProgram": COMPUTE,
+}
+
+
+class Need(NamedTuple):
+    kind: str  # plugin, program, user or group
+    name: str
+    role: str  # controller or compute
+    key: str
+    file: str
+    line: int
+
+
+def needs_of(document: Document) -> Iterator[Need]:
+    if document.kind == "slurmdbd.conf":
+        return
+    for plugin in named_plugins(document):
+        yield from _for(plugin.roles, "plugin", plugin.name.replace("/", "_"), plugin.setting)
+    for setting in detectors(document):
+        if plugins("gpu").get(setting.value, document.release):
+            yield from _for(COMPUTE, "plugin", "gpu_" + setting.value.lower(), setting)
+    for setting, roles in _programs(document):
+        # RebootProgram alone is a command line.
+        path = setting.value.partition(" ")[0] if setting.key == "RebootProgram" else setting.value
+        if path.startswith("/"):
+            yield from _for(roles, "program", path, setting)
+    for key in ("SlurmUser", "SlurmdUser"):
+        if key in document.settings:
+            yield from _for(BOTH, "user", document.value(key), document.settings[key])
+    for record in document.lines("PartitionName"):
+        if record.value("AllowGroups", "ALL").upper() != "ALL":
+            for group in record.options["AllowGroups"].items:
+                yield from _for(CONTROLLER, "group", group, record.options["AllowGroups"])
+
+
+def check_programs(conf: Document) -> Iterator[Finding]:
+    for setting, _ in _programs(conf):
+        served = setting.key in ("Prolog", "Epilog") and "/" not in setting.value and conf.release >= "23.11"
+        if setting.value and not setting.value.startswith("/") and not served and conf.release < "26.05":
+            yield setting.warning("bad-value", f"{setting} is not an absolute path, so Slurm may not find it; give one")
+
+
+def _programs(document: Document) -> Iterator[Tuple[Setting, Tuple[str, ...]]]:
+    roles = dict(_PROGRAMS)
+    if "reboot_from_controller" in document.words("SlurmctldParameters"):
+        roles["RebootProgram"] = CONTROLLER
+    if document.value("JobCompType") == "jobcomp/script":
+        roles["JobCompLoc"] = CONTROLLER
+    for setting, _, _ in document.written:
+        if setting.key in roles:
+            yield setting, roles[setting.key]
+
+
+def _for(roles: Tuple[str, ...], kind: str, name: str, setting: Setting) -> Iterator[Need]:
+    return (Need(kind, name, role, setting.key, setting.file, setting.line) for role in roles)

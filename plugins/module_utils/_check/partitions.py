@@ -1,0 +1,95 @@
+"""Judge the lines that refer to nodes: partitions, node sets and DownNodes."""
+
+import re
+from typing import Dict, Iterator, Set
+
+from . import vocabulary
+from .hostlists import read_hostlist
+from .model import ERROR, WARNING, Document, Finding, Record, Setting
+from .nodes import Nodes
+from .values import TRUE, seconds
+
+_BUILT_IN_TRES = ("cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages")
+# Each suggestion compares a name with every node, so only the first few findings get one.
+_SUGGESTIONS = 5
+
+
+def check_partitions(conf: Document, nodes: Nodes) -> Iterator[Finding]:
+    sets = {record.head.value for record in conf.lines("NodeSet")}
+    suggested = 0
+    for record in conf.records:
+        if record.head.key in ("PartitionName", "NodeSet") and "Nodes" in record.options:
+            setting = record.options["Nodes"]
+            names, faults = read_hostlist(setting, conf.release)
+            yield from faults
+            # feature{x} and the like name nodes by what they are.
+            plain = [name for name in names or () if name not in sets and name.upper() != "ALL" and "{" not in name]
+            severity = ERROR if record.head.key == "PartitionName" else WARNING
+            for finding in nodes.undefined(setting, plain, severity, suggested < _SUGGESTIONS):
+                suggested += 1
+                yield finding._replace(message=f"{record.head}: {finding.message}")
+    for record in conf.lines("NodeSet"):
+        if record.head.value in nodes.by_name:
+            yield record.head.error("duplicate", f"{record.head} has the name of a node; rename the set")
+    for record in conf.lines("DownNodes"):
+        names, faults = read_hostlist(record.head, conf.release)
+        yield from (fault._replace(severity=WARNING) for fault in faults)
+        yield from nodes.undefined(record.head, names or [], WARNING)
+    yield from _check_names(conf)
+    for record in conf.lines("PartitionName"):
+        yield from _check_limits(record)
+    if not conf.unread:
+        for setting, _, _ in conf.written:
+            if setting.key == "TRESBillingWeights" or (setting.key == "PriorityWeightTRES" and _multifactor(conf)):
+                yield from _check_weights(setting, conf)
+
+
+def _multifactor(conf: Document) -> bool:
+    return "multifactor" in conf.value("PriorityType", "multifactor" if conf.release >= "23.11" else "basic")
+
+
+def _check_names(conf: Document) -> Iterator[Finding]:
+    partitions: Dict[str, Record] = {}
+    default = None
+    for record in conf.lines("PartitionName"):
+        if record.head.value in partitions:
+            yield record.head.error("duplicate-partition", f"{record.head} is defined twice; merge or rename them")
+        partitions[record.head.value] = record
+        if record.value("Default").lower() in TRUE:
+            if default:
+                message = f"{default} and {record.head} are both the default, and the last one counts; keep one"
+                yield record.options["Default"].warning("repeated-key", message)
+            default = record.head
+    for record in partitions.values():
+        alternate = record.options.get("Alternate")
+        if alternate and alternate.value not in partitions and not conf.unread:
+            mend = vocabulary.suggestion(alternate.value, tuple(partitions), "define it")
+            yield alternate.warning("undefined-partition", f"{alternate} names no partition; {mend}")
+
+
+def _check_limits(record: Record) -> Iterator[Finding]:
+    default, longest = seconds(record.value("DefaultTime")), seconds(record.value("MaxTime"))
+    if default is not None and longest is not None and default > longest:
+        setting = record.options["DefaultTime"]
+        yield setting.warning(
+            "no-effect", f"Slurm ignores {setting}, which is above {record.options['MaxTime']}; lower it"
+        )
+    for allow, deny in (("AllowAccounts", "DenyAccounts"), ("AllowQos", "DenyQos")):
+        if record.value(allow, "ALL").upper() != "ALL" and deny in record.options:
+            setting = record.options[deny]
+            yield setting.warning("no-effect", f"Slurm ignores {setting} beside {allow}; keep one")
+
+
+def _check_weights(setting: Setting, conf: Document) -> Iterator[Finding]:
+    tracked: Set[str] = {*_BUILT_IN_TRES, *conf.words("AccountingStorageTRES")}
+    if "gres/gpu" in tracked and conf.release >= "23.02":
+        tracked |= {"gres/gpumem", "gres/gpuutil"}
+    for item in setting.items:
+        name, _, weight = item.partition("=")
+        if not re.match(r"[-+.0-9]", weight):
+            yield setting.error("bad-value", f"{item} in {setting.key} is not valid; write NAME=NUMBER")
+        # slurmdbd's burst buffer and network TRES are not listed in slurm.conf.
+        elif name.lower() not in tracked and not name.lower().startswith(("bb/", "ic/")):
+            mend = vocabulary.suggestion(name, tuple(sorted(tracked)), "remove it")
+            message = f"{setting.key} weighs {name}, which is not tracked; add it to AccountingStorageTRES, or {mend}"
+            yield setting.error("undefined-tres", message)
