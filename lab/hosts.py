@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from .images import chosen_base, ensure_image, has_own_packages
 from .shell import WORK, output, succeeds, tool
 
 # What systemd and slurmd need, short of --privileged.
@@ -37,8 +38,19 @@ class Lab:
         """An inventory that says how to reach the hosts, to be given beside the cluster's own."""
         return self.folder / "connections.yml"
 
+    @property
+    def _sockets(self) -> Path:
+        """Not in the checkout, whose path may be too long for a socket."""
+        return Path.home() / ".ansible" / "cp" / self.name
+
     def container(self, host: str) -> str:
         return f"{self.label}-{host}"
+
+    def up(self, hostnames: dict[str, str], installed: bool = False) -> None:
+        """A new lab of hosts on the chosen base image."""
+        image = ensure_image(chosen_base(), installed)
+        self.create(internal=has_own_packages(chosen_base()))
+        self.start(hostnames, image)
 
     def create(self, internal: bool = True) -> None:
         """Make the network, the shared volume and the SSH key, in place of any earlier ones."""
@@ -52,6 +64,7 @@ class Lab:
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda host: self._start(host, hostnames[host], image, options), hostnames))
             list(pool.map(self.wait_for_boot, hostnames))
+        shutil.rmtree(self._sockets, ignore_errors=True)
         self.write_connections()
 
     def wait_for_boot(self, host: str) -> None:
@@ -62,14 +75,17 @@ class Lab:
             time.sleep(0.2)
 
     def write_connections(self) -> None:
-        hosts = {}
+        # A stopped host has no address, and keeps the one that it had.
+        hosts = json.loads(self.connections.read_text())["all"]["hosts"] if self.connections.exists() else {}
         for found in json.loads(output("docker", "inspect", *self._containers())):
-            address = found["NetworkSettings"]["Networks"][self.label]["IPAddress"]
-            hosts[found["Name"].removeprefix(f"/{self.label}-")] = {"ansible_host": address}
+            if address := found["NetworkSettings"]["Networks"][self.label]["IPAddress"]:
+                hosts[found["Name"].removeprefix(f"/{self.label}-")] = {"ansible_host": address}
         variables = {
             "ansible_user": "root",
             "ansible_ssh_private_key_file": str(self.folder / "key"),
             "ansible_ssh_common_args": "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR",
+            # Labs reuse addresses, so one must never take over another's connections.
+            "ansible_control_path_dir": str(self._sockets),
             "ansible_python_interpreter": "/usr/bin/python3",
         }
         self.connections.write_text(json.dumps({"all": {"hosts": hosts, "vars": variables}}, indent=2))

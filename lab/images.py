@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import re
 import shlex
 from pathlib import Path
@@ -12,6 +13,10 @@ from .shell import AS_ROOT, WORK, long_step, output, succeeds
 SUITES = ("trixie", "bookworm")
 DEFAULT_BASE = SUITES[0]
 _RECIPES = Path(__file__).with_name("image")
+
+
+def chosen_base() -> str:
+    return os.environ.get("LAB_IMAGE") or DEFAULT_BASE
 
 
 def ensure_image(base: str = DEFAULT_BASE, installed: bool = False) -> str:

@@ -1,0 +1,9 @@
+slurm_controller:
+  hosts:
+    ctl:
+slurm_login:
+  hosts:
+    login:
+slurm_compute:
+  hosts:
+    n[01:03]:

@@ -1,0 +1,130 @@
+"""Carry out one host's share of a plan, or take it back."""
+
+import os
+from typing import Any, Dict, List, Optional
+
+from . import _daemons, _files, _systemd
+from ._commands import must
+from ._layout import PREVIOUS
+from ._manifest import Manifest
+from ._slurm import Controller
+
+
+def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
+    """The diffs, in Ansible's form, of the files that the plan chose to show."""
+    shown = {entry["path"]: entry["content"] for entry in work["files"] if entry.get("show")}
+    shown.update(dict.fromkeys(work["remove"], ""))
+    return [
+        {
+            "before_header": path,
+            "after_header": path,
+            "before": (_files.read(path) or b"").decode(errors="replace"),
+            "after": content,
+        }
+        for path, content in shown.items()
+    ]
+
+
+def apply(work: Dict[str, Any], change: str, secrets: Dict[str, bytes]) -> None:
+    manifest = Manifest()
+    manifest.begin(change)
+    contents: Dict[str, Optional[bytes]] = dict.fromkeys(work["remove"])
+    for entry in work["files"]:
+        contents[entry["path"]] = secrets[entry["secret"]] if entry.get("secret") else entry["content"].encode()
+    _write_ahead(manifest, work, contents)
+
+    for name in work["pause"]:
+        _daemons.stop(name)
+    for name in work["retire"]:
+        _daemons.stop(name, for_good=True)
+        manifest.services.remove(name)
+        manifest.pending.pop(name, None)
+    for place in work["places"]:
+        _make_place(place)
+    for entry in work["files"]:
+        _files.write(entry["path"], contents[entry["path"]] or b"", entry["owner"], entry["mode"])
+    for path in work["remove"]:
+        _files.remove(path)
+        manifest.note(path, None)
+    manifest.save()
+    _run_services(manifest, work["services"])
+
+
+def restore_files(work: Dict[str, Any], change: str) -> None:
+    """Put back the files that `change` found. Its services then owe the restart that revive() gives them."""
+    manifest = Manifest()
+    if manifest.undo.get("change") != change:
+        return
+    _note_partitions(manifest, work["services"])
+    for name, ran in manifest.undo["services"].items():
+        manifest.pending[name] = ["restart"]
+        if not ran and name != "munge":
+            _daemons.stop(name)
+    manifest.save()
+    for path, old in manifest.undo["files"].items():
+        if old is None:
+            _files.remove(path)
+        else:
+            _files.write(path, _files.read(PREVIOUS + path) or b"", old["owner"], old["mode"])
+        manifest.record(path, old and old["recorded"])
+    manifest.undo["files"], manifest.services = {}, list(manifest.undo["managed"])
+    manifest.save()
+
+
+def revive(work: Dict[str, Any], change: str) -> None:
+    """Restart what ran before `change`."""
+    manifest = Manifest()
+    if manifest.undo.get("change") == change:
+        known = {service["name"]: service for service in work["services"]}
+        ran = [name for name, was_active in sorted(manifest.undo["services"].items()) if was_active]
+        _run_services(manifest, [known.get(name, {"name": name}) for name in ran])
+
+
+def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, Optional[bytes]]) -> None:
+    """Record all that the next run needs to finish or undo this one, before anything changes."""
+    for path, content in contents.items():
+        manifest.keep_previous(path)
+        if content is not None:
+            manifest.note(path, content)
+    touched = [*work["owed"], *work["retire"]]
+    if touched:
+        for name, state in _systemd.states(touched).items():
+            manifest.undo["services"].setdefault(name, state["active"])
+    for name, actions in work["owed"].items():
+        manifest.pending[name] = actions
+    manifest.pending = {name: actions for name, actions in manifest.pending.items() if actions}
+    manifest.places = sorted(
+        {*manifest.places, *(place["path"] for place in work["places"] if place["kind"] != "file")}
+    )
+    _note_partitions(manifest, work["services"])
+    manifest.save()
+
+
+def _note_partitions(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
+    for service in services:
+        if service["name"] == "slurmctld":
+            controller = Controller.reachable() if _systemd.is_active("slurmctld") else None
+            live = controller.partitions() if controller else {}
+            manifest.partitions = {**live, **manifest.partitions, **service.get("partitions", {})}
+
+
+def _make_place(place: Dict[str, Any]) -> None:
+    if place["kind"] == "log":
+        _files.make_folder(os.path.dirname(place["path"]))
+        os.close(os.open(place["path"], os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+    elif place["kind"] != "file":
+        _files.make_folder(place["path"])
+    if place["kind"] != "parent":
+        _files.set_access(place["path"], place["owner"], place["mode"])
+
+
+def _run_services(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
+    # A restart may be owed to a unit file that an earlier, interrupted call wrote.
+    if any("restart" in manifest.pending.get(service["name"], []) for service in services):
+        must(["systemctl", "daemon-reload"], timeout=300)
+    for service in services:
+        name = service["name"]
+        _daemons.act(service, manifest.pending.get(name, []), manifest)
+        manifest.pending.pop(name, None)
+        manifest.services = sorted({*manifest.services, name})
+        manifest.save()

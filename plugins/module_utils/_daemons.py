@@ -1,0 +1,82 @@
+"""Start, reload and stop services, and prove that they work afterwards."""
+
+import time
+from typing import Any, Dict, List
+
+from . import _systemd
+from ._commands import HostError, run
+from ._manifest import Manifest
+from ._slurm import Controller
+
+# A daemon that is alive may be reading a very long queue.
+_ANSWER_SECONDS = 600
+# A slurmd that systemd does not wait for dies of a bad config within this time.
+_SETTLE_SECONDS = 1.0
+
+
+def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None:
+    """Restart and reload a service as `actions` say. One that is not running is started."""
+    name, began = service["name"], time.time()
+    state = _systemd.states([name])[name]
+    try:
+        if not state["enabled"]:
+            _systemctl("enable", name)
+        restart = "restart" in actions or not state["active"]
+        if name == "slurmctld":
+            _act_on_controller(service, restart, "reload" in actions, manifest)
+        elif restart or "reload" in actions:
+            _systemctl("restart" if restart else "reload", name)
+            if name == "slurmd":
+                _await_slurmd()
+    except HostError as error:
+        raise HostError(f"{error}\n{_systemd.last_words(name, began, service.get('log'))}".rstrip()) from error
+
+
+def stop(name: str, for_good: bool = False) -> None:
+    _systemctl(*(["disable", "--now"] if for_good else ["stop"]), name)
+
+
+def _act_on_controller(service: Dict[str, Any], restart: bool, reconfigure: bool, manifest: Manifest) -> None:
+    controller = Controller()
+    if restart:
+        _systemctl("restart", "slurmctld")
+        _await_controller(controller)
+        controller.set_partitions(manifest.partitions)
+    if reconfigure:
+        result = controller.reconfigure()
+        if result.rc != 0:
+            raise HostError("slurmctld refused the new config: " + result.output)
+        _await_controller(controller)
+    controller.set_partitions(manifest.partitions)
+    manifest.partitions = {}
+    if service.get("drain"):
+        controller.drain(service["drain"]["nodes"], service["drain"]["reason"])
+
+
+def _await_controller(controller: Controller) -> None:
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while True:
+        # Asking a dead controller takes its whole MessageTimeout, so ask systemd first.
+        time.sleep(0.1)
+        if not _systemd.is_active("slurmctld"):
+            raise HostError("slurmctld died:")
+        if controller.answers():
+            return
+        if time.monotonic() > deadline:
+            raise HostError(f"slurmctld runs, but has not answered in {_ANSWER_SECONDS} s:")
+
+
+def _await_slurmd() -> None:
+    if run(["systemctl", "show", "--property=Type", "--value", "slurmd"]).stdout.strip() != "notify":
+        time.sleep(_SETTLE_SECONDS)
+    if not _systemd.is_active("slurmd"):
+        raise HostError("slurmd died:")
+
+
+def _systemctl(*arguments: str) -> None:
+    # Failures in quick succession make systemd refuse the start that would mend them.
+    if arguments[0] == "restart":
+        run(["systemctl", "reset-failed", arguments[-1]])
+    result = run(["systemctl", *arguments], timeout=_ANSWER_SECONDS)
+    if result.rc != 0:
+        raise HostError(f"{arguments[-1]} did not {arguments[0]} ({result.output.splitlines()[0]})")

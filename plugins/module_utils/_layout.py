@@ -1,0 +1,67 @@
+"""Where things lie on a host, and the format of what this collection stores there."""
+
+import hashlib
+import json
+import os
+import tempfile
+from typing import Any, Dict, Optional
+
+from ._commands import HostError
+
+CONFIG_FOLDER = "/etc/slurm"
+SLURM_CONF = CONFIG_FOLDER + "/slurm.conf"
+MUNGE_KEY = "/etc/munge/munge.key"
+
+HOME = "/var/lib/hpcops-slurm"
+MANIFEST = HOME + "/manifest.json"
+RECORD = HOME + "/cluster.json"
+LOCK = HOME + "/lock.json"
+APPLIED_CONF = HOME + "/slurm.conf"
+PREVIOUS = HOME + "/previous"
+ORIGINAL = HOME + "/original"
+FORMAT = 1
+
+ARMOR = "-----BEGIN PGP PUBLIC KEY BLOCK-----"
+
+
+def digest(content: bytes) -> str:
+    """Salted with a label, so that the digest of a key is of no use to anything else that hashes it."""
+    return hashlib.sha256(b"hpcops.slurm\0" + content).hexdigest()[:32]
+
+
+def repository_digest(repository: Optional[Dict[str, str]]) -> Optional[str]:
+    return digest(dumps(repository).encode()) if repository else None
+
+
+def read_text(path: str) -> Optional[str]:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as source:
+            return source.read()
+    except FileNotFoundError:
+        return None
+
+
+def load(path: str) -> Dict[str, Any]:
+    """Read one of our JSON files; an absent one is empty."""
+    text = read_text(path)
+    if text is None:
+        return {}
+    try:
+        stored = dict(json.loads(text))
+    except (ValueError, TypeError) as error:
+        raise HostError(f"{path} is damaged ({error}). Restore it, or remove it to have it written anew.") from error
+    if stored.get("format") != FORMAT:
+        raise HostError(f"{path} has format {stored.get('format')}, not {FORMAT}. Use a newer hpcops.slurm.")
+    return stored
+
+
+def dumps(value: Dict[str, Any]) -> str:
+    return json.dumps(dict(value, format=FORMAT), indent=1, sort_keys=True) + "\n"
+
+
+def store(path: str, value: Dict[str, Any]) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=os.path.dirname(path), delete=False) as sink:
+        sink.write(dumps(value))
+        sink.flush()
+        os.fsync(sink.fileno())
+    os.rename(sink.name, path)

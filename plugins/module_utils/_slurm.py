@@ -1,0 +1,71 @@
+"""Ask the live slurmctld, and tell it things."""
+
+import re
+from typing import Any, Dict, Iterable, List, Optional
+
+from ._commands import Result, must, run
+from ._hostlist import fold
+from ._layout import APPLIED_CONF, SLURM_CONF
+
+_NODE_FIELDS = re.compile(r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[)?", re.M)
+_PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
+
+
+class Controller:
+    def __init__(self, config: str = SLURM_CONF) -> None:
+        self._env = {"SLURM_CONF": config, "SLURM_TIME_FORMAT": "%s"}
+
+    @classmethod
+    def reachable(cls) -> Optional["Controller"]:
+        """The controller, if it answers, even while slurm.conf is broken by a hand edit."""
+        return next((found for found in map(cls, (SLURM_CONF, APPLIED_CONF)) if found.answers()), None)
+
+    def answers(self) -> bool:
+        return " is UP" in run(["scontrol", "ping"], timeout=15, env=self._env).stdout
+
+    def reconfigure(self) -> Result:
+        return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
+
+    def nodes(self) -> Dict[str, Dict[str, Any]]:
+        return parse_nodes(self._scontrol("--all", "--oneliner", "show", "nodes"))
+
+    def partitions(self) -> Dict[str, str]:
+        """Each partition's state."""
+        return dict(_PARTITION_FIELDS.findall(self._scontrol("--all", "--oneliner", "show", "partitions")))
+
+    def set_partitions(self, states: Dict[str, str]) -> None:
+        for name, state in self.partitions().items():
+            if states.get(name, state) != state:
+                self._scontrol("update", "PartitionName=" + name, "State=" + states[name])
+
+    def drain(self, names: Iterable[str], reason: str) -> None:
+        """Drain nodes, but leave the reason of any that is already out of service."""
+        nodes = self.nodes()
+        self.update_nodes([name for name in names if name in nodes and not nodes[name]["reason"]], "DRAIN", reason)
+
+    def update_nodes(self, names: List[str], state: str, reason: Optional[str] = None) -> None:
+        if names:
+            self._scontrol(
+                "update", "NodeName=" + fold(names), "State=" + state, *(["Reason=" + reason] if reason else [])
+            )
+
+    def _scontrol(self, *arguments: str) -> str:
+        return must(["scontrol", *arguments], timeout=120, env=self._env)
+
+
+def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
+    return {
+        name: {"state": state, "started": int(started) if started.isdigit() else None, "reason": reason}
+        for name, state, started, reason in _NODE_FIELDS.findall(listing)
+    }
+
+
+def fault(node: Dict[str, Any]) -> Optional[str]:
+    """What keeps a node's slurmd from being in order. An administrator's drain is no fault."""
+    if "INVAL" in node["state"]:
+        return f"registered as invalid: {node['reason']}"
+    if "NOT_RESPONDING" in node["state"] or node["state"].endswith("*"):
+        return "not responding"
+    if node["started"] is None and not re.search("POWER|FUTURE|CLOUD", node["state"]):
+        return "not registered"
+    return None

@@ -1,0 +1,67 @@
+"""All that the plan needs to know of one host, read in one call."""
+
+import glob
+import os
+import socket
+import time
+from typing import Any, Dict, List, Optional
+
+from . import _accounts, _files, _hardware, _munge, _platforms, _systemd
+from ._commands import run
+from ._layout import MUNGE_KEY, SLURM_CONF
+from ._manifest import Manifest
+from ._packages import MANAGERS
+
+_SERVICES = ["munge", "slurmctld", "slurmd", "firewalld"]
+
+
+def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
+    family, platform = _platforms.detect()
+    packages = MANAGERS[family].installed(_platforms.all_packages(family) + questions["packages"])
+    flavour = _platforms.installed_flavour(family, packages)
+    manifest = Manifest()
+    folders = [
+        folder
+        for pattern in questions["plugin_folders"] or ([flavour.plugin_folders] if flavour else [])
+        for folder in glob.glob(pattern)
+    ]
+    found: Dict[str, Any] = {
+        "hostname": socket.gethostname().split(".")[0],
+        "addresses": _addresses(),
+        "family": family,
+        "platform": platform,
+        "packages": packages,
+        "version": packages[flavour.base] if flavour else None,
+        "plugins": sorted(name[:-3] for folder in folders for name in os.listdir(folder) if name.endswith(".so")),
+        "account": _accounts.describe(questions["account"]),
+        "lacking": dict(
+            _accounts.unknown(questions["users"], questions["groups"]),
+            program=[pattern for pattern in questions["programs"] if not _runnable(pattern)],
+            library=[path for path in questions["libraries"] if not os.path.isfile(path)],
+        ),
+        "manifest": {"files": manifest.files, "services": manifest.services, "pending": manifest.pending},
+        "repository": manifest.repository.get("digest"),
+        "change": manifest.undo.get("change"),
+        "files": {path: _file(path) for path in {SLURM_CONF, MUNGE_KEY, *manifest.files}},
+        "places": {path: _files.describe(path) for path in manifest.places},
+        "services": _systemd.states(_SERVICES),
+        "munge_problem": _munge.insecure_folder(),
+    }
+    if questions["compute"]:
+        found.update(hardware=_hardware.discover(), cgroups=_hardware.cgroups())
+    return dict(found, time=time.time())
+
+
+def _file(path: str) -> Optional[Dict[str, Any]]:
+    found = _files.describe(path)
+    return found and dict(found, digest=_files.digest_of(path))
+
+
+def _runnable(pattern: str) -> bool:
+    paths = glob.glob(pattern)
+    # Slurm takes a pattern that matches nothing, but not a missing program.
+    return all(os.access(path, os.X_OK) for path in paths) and (bool(paths) or glob.has_magic(pattern))
+
+
+def _addresses() -> List[str]:
+    return [address for address in run(["hostname", "--all-ip-addresses"]).stdout.split() if ":" not in address]

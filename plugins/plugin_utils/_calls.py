@@ -1,0 +1,97 @@
+"""The module calls that make up one host's part in a stage."""
+
+from typing import Any, NamedTuple
+
+from ._plan import held
+from ._progress import Progress
+from ._run import DONE, Run
+from ._work import STAGES
+
+_ROLLBACK_STEPS = {"restore": ["restore"], "restore_controller": ["restore", "revive"], "revive": ["revive"]}
+_PATIENCE_SECONDS = 60
+_NODES_PER_FURTHER_SECOND = 50
+
+
+class Call(NamedTuple):
+    module: str
+    arguments: dict[str, Any]
+    needs_secrets: bool = False
+
+
+def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
+    this = run.get("run")
+    if stage in ("survey", "consult", "witness"):
+        return [_survey(run, host, host == this["controller"], remembers=stage != "survey")]
+    if stage == "install":
+        install = Call("host_install", run.get("calls/install", host))
+        return [] if this["check_mode"] else [install, _survey(run, host, host == this["controller"])]
+    if stage == "rehearse":
+        return _rehearsals(run, host)
+    if stage in STAGES:
+        return _apply(run, stage, host, this["check_mode"], diff_mode)
+    if stage in _ROLLBACK_STEPS:
+        work = run.get("calls/rollback", host)
+        return [
+            Call("host_apply", {"work": work, "change": run.get("lock")["change"], "steps": _ROLLBACK_STEPS[stage]})
+        ]
+    if stage in ("verify", "reverify"):
+        return [_verify(Progress(run), after_rollback=stage == "reverify")]
+    if stage == "hold":
+        return [
+            Call("cluster_lock", {"holder": this["holder"], "hold": held(run.get("cluster"))}),
+            _rehearsals(run, host)[0],
+        ]
+    if stage == "lock":
+        take = {key: run.get("lock")[key] for key in ("change", "surveyed_serial")}
+        return [Call("cluster_lock", {"holder": this["holder"], "take": take})]
+    return [Call("cluster_lock", {"holder": this["holder"], "release": True})]
+
+
+def _survey(run: Run, host: str, is_controller: bool, remembers: bool = False) -> Call:
+    questions, nodes = run.get("questions")
+    further = questions["controller"] if is_controller else {}
+    asked = questions | further | {"controller": is_controller, "compute": host in nodes}
+    return Call("controller_survey" if is_controller or remembers else "host_survey", {"questions": asked})
+
+
+def _rehearsals(run: Run, host: str) -> list[Call]:
+    call, contents = run.get("calls/rehearse", host), run.get("contents")
+    files = {path: contents[path] for path in call["writes"]} | dict.fromkeys(call["removals"])
+    return [
+        Call("rehearse", {"daemon": daemon, "files": files, "node_name": call["node_name"]})
+        for daemon in call["daemons"]
+    ]
+
+
+def _apply(run: Run, stage: str, host: str, check_mode: bool, diff_mode: bool) -> list[Call]:
+    work, contents = run.get("calls/" + stage, host), run.get("contents")
+    if check_mode and not (diff_mode and (work["remove"] or any(file["show"] for file in work["files"]))):
+        return []
+    for file in work["files"]:
+        file["content"] = contents.get(file["path"])
+    needs_secrets = not check_mode and any(file["secret"] for file in work["files"])
+    return [Call("host_apply", {"work": work, "change": run.get("lock")["change"]}, needs_secrets)]
+
+
+def _verify(progress: Progress, after_rollback: bool) -> Call:
+    run, plan = progress.run, progress.plan
+    arguments: dict[str, Any] = {"patience": _PATIENCE_SECONDS + len(plan.expected) / _NODES_PER_FURTHER_SECOND}
+    if after_rollback:
+        before, verified = run.get("surveys").live_nodes, run.outcomes("verify").get(progress.controller)
+        faults = verified.results[0]["faults"] if verified and verified.status == DONE else {}
+        worked = [node for node, (host, _) in plan.expected.items() if host in plan.healthy and node in before]
+        arguments["expected"] = dict.fromkeys(worked)
+        arguments["revive"] = [
+            node for node in worked if "invalid" in faults.get(node, "") and not before[node]["reason"]
+        ]
+    else:
+        arguments["expected"] = {
+            node: old for node, (host, old) in plan.expected.items() if host not in progress.troubles
+        }
+        arguments["credentials"] = {
+            host: outcome.results[0]["credential"]
+            for stage in STAGES
+            for host, outcome in run.outcomes(stage).items()
+            if outcome.status == DONE and "credential" in outcome.results[0]
+        }
+    return Call("cluster_verify", arguments)

@@ -1,0 +1,102 @@
+"""Judge the config files, alone and against the hosts, in the words of the variables behind them."""
+
+from typing import NamedTuple
+
+from ..module_utils._check import ERROR, UNKNOWN_TO_TABLES, check_files, host_needs
+from ..module_utils._layout import SLURM_CONF
+from ._changes import NODE, Change
+from ._config_files import ConfigFiles
+from ._entries import Entries
+from ._node_lines import cpus, number
+from ._refusal import Verdict, by_message
+from ._settings import Settings
+from ._surveys import Surveys, is_member
+
+
+class Doubt(NamedTuple):
+    """A name that our tables lack. It is an error unless this daemon takes it in the rehearsal."""
+
+    daemon: str
+    message: str
+
+
+def check_config(files: ConfigFiles, release: str | None, verdict: Verdict) -> list[Doubt]:
+    doubts = []
+    for finding in check_files(files.texts, release):
+        message = f"{files.origin(finding.file, finding.line, finding.key)}: {finding.message}"
+        if finding.severity != ERROR:
+            verdict.warnings.append(message)
+        elif finding.rule in UNKNOWN_TO_TABLES:
+            doubts.append(Doubt("slurmctld" if finding.file == SLURM_CONF else "slurmd", message))
+        else:
+            verdict.errors.append(message)
+    return doubts
+
+
+def check_hosts(
+    settings: Settings,
+    surveys: Surveys,
+    files: ConfigFiles,
+    nodes: dict[str, Entries],
+    release: str,
+    changes: list[Change],
+    verdict: Verdict,
+) -> None:
+    """What a host lacks is an error where this run brings it about. A node that has broken since stops no run."""
+    needs = host_needs(files.texts, release)
+    changed_keys = {change.key or change.kind for change in changes}
+    redefined = {name for change in changes if change.kind == NODE for name in change.names}
+    lenient = "config_override" in (files.value("SlurmdParameters") or "").lower()
+    found: dict[bool, list[tuple[str, str]]] = {True: [], False: []}
+    for name, survey in surveys.of.items():
+        host, is_new = settings.hosts[name], not is_member(survey)
+        for need in needs if survey["version"] else []:
+            lacks = (
+                need.name not in survey["plugins"]
+                if need.kind == "plugin"
+                else need.name in survey["lacking"][need.kind]
+            )
+            if lacks and need.role in host.roles and need.name != settings.user["name"]:
+                origin = files.origin(need.file, need.line, need.key)
+                lack = "missing here or not executable" if need.kind == "program" else "missing here"
+                message = f"{origin} names the {need.kind} {need.name}, which is {lack}."
+                brought = is_new or not changed_keys.isdisjoint({need.key.lower(), need.file.rpartition("/")[2]})
+                found[brought].append((name, message))
+        if "compute" in host.roles and host.node_name in nodes and not lenient:
+            excess = _excess(nodes[host.node_name], survey["hardware"])
+            found[is_new or host.node_name in redefined] += [(name, message) for message in excess]
+        if survey["version"] and not host.roles.isdisjoint({"compute", "submit"}):
+            for plugin in settings.spank_plugins:
+                absolute = plugin.path.startswith("/")
+                if (
+                    plugin.path in survey["lacking"]["library"]
+                    if absolute
+                    else plugin.path.removesuffix(".so") not in survey["plugins"]
+                ):
+                    message = f"slurm_spank_plugins names {plugin.path}, which is missing here; install it first."
+                    found[plugin.required].append((name, message))
+    verdict.errors += by_message(found[True])
+    verdict.warnings += by_message(found[False])
+
+
+def _excess(node: Entries, hardware: dict[str, int]) -> list[str]:
+    """What the variables claim beyond the hardware. Discovery reports its own differences."""
+    size = next(
+        (
+            node[key]
+            for key in ("cpus", "procs", "sockets", "corespersocket", "threadspercore", "socketsperboard")
+            if key in node and node[key].origin.startswith("slurm_")
+        ),
+        None,
+    )
+    memory = node.get("realmemory")
+    messages = []
+    if size and cpus(node) > hardware["CPUs"]:
+        messages.append(
+            f"{size.origin} makes {cpus(node)} CPUs, but the node has {hardware['CPUs']}; lower or remove it."
+        )
+    if memory and memory.origin.startswith("slurm_") and number(node, "realmemory") > hardware["RealMemory"]:
+        messages.append(
+            f"{memory.origin} is {memory.value}, but the node has {hardware['RealMemory']} MB; lower or remove it."
+        )
+    return messages

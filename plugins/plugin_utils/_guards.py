@@ -1,0 +1,121 @@
+"""Conditions on the hosts under which no run may go on."""
+
+import re
+
+from ..module_utils._hostlist import fold
+from ..module_utils._layout import SLURM_CONF
+from ..module_utils._versions import is_within, release_of
+from ._config_files import ConfigFiles
+from ._refusal import Verdict, by_message
+from ._settings import Settings
+from ._surveys import Surveys, has_foreign_config, is_member
+
+# munge refuses credentials from 300 s; a clock that is this far out is not being kept.
+MOST_SKEW_SECONDS = 120
+_SHARED_FOLDERS = re.compile(r"/([^/]*|(var|usr|usr/local|etc)/(lib|spool|log|run|tmp|cache|local|etc|slurm))/*")
+PATH_KEYS = ("StateSaveLocation", "SlurmdSpoolDir", "SlurmctldLogFile", "SlurmdLogFile", "SlurmSchedLogFile")
+
+
+def check_clocks(surveys: Surveys, verdict: Verdict) -> None:
+    """Each survey bounds its host's offset from the control node, so a slow connection is no false alarm."""
+    earliest, latest = surveys.controller["clock_offset"]
+    for host, survey in surveys.of.items():
+        ahead, behind = survey["clock_offset"][0] - latest, earliest - survey["clock_offset"][1]
+        if max(ahead, behind) > MOST_SKEW_SECONDS:
+            side = f"{ahead:.0f} s ahead of" if ahead > behind else f"{behind:.0f} s behind"
+            verdict.errors.append(
+                f"{host}: the clock is {side} the controller's, and munge needs them to agree. "
+                "Run chrony or another NTP client."
+            )
+
+
+def check_systems(settings: Settings, surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
+    uses_cgroups = any(
+        "cgroup" in (files.value(key) or "") for key in ("ProctrackType", "TaskPlugin", "JobAcctGatherType")
+    )
+    errors, warnings = [], []
+    for host, survey in surveys.of.items():
+        if survey["munge_problem"]:
+            errors.append((host, f"munged would not start, because {survey['munge_problem']}"))
+        if uses_cgroups and "cgroups" in survey:
+            problem, plugin = survey["cgroups"]["problem"], "cgroup_" + survey["cgroups"]["version"]
+            if survey["version"] and plugin not in survey["plugins"]:
+                problem = f"its Slurm was built without the plugin {plugin}"
+            if problem:
+                errors.append(
+                    (
+                        host,
+                        f"jobs cannot be confined: {problem}. "
+                        "Mend that, or run without confinement by setting slurm_cgroups: false.",
+                    )
+                )
+        if survey["services"]["firewalld"]["active"] and not is_member(survey) and len(settings.hosts) > 1:
+            warnings.append((host, "firewalld is running. The cluster's hosts must reach each other on any TCP port."))
+    verdict.errors += by_message(errors)
+    verdict.warnings += by_message(warnings)
+
+
+def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
+    running = surveys.controller["version"]
+    if running and settings.version and not is_within(running, settings.version):
+        verdict.errors.append(
+            f"slurm_version is {settings.version}, but the controller has {running}, and this playbook never "
+            "changes an installed Slurm. Set it to that version, or remove it."
+        )
+    verdict.errors += by_message(
+        (
+            host,
+            f"Slurm {survey['version']} is newer than the controller's {running}, which cannot talk to it.",
+        )
+        for host, survey in surveys.of.items()
+        if running and survey["version"] and release_of(survey["version"]) > release_of(running)
+    )
+
+
+def check_paths(files: ConfigFiles, verdict: Verdict) -> None:
+    """These paths get an owner, and are written into unit files."""
+    for key in PATH_KEYS:
+        entry, is_folder = files.keys.get(key.lower()), not key.endswith("File")
+        if not entry:
+            if is_folder:
+                verdict.errors.append(
+                    f"slurm_config.{key} is null, but the cluster needs one; name a folder or remove it."
+                )
+        elif not re.fullmatch(r"(/+[\w.+@%-]+)+/*", entry.value) or "/.." in entry.value:
+            verdict.errors.append(
+                f"{entry.origin} is {entry.value!r}; make it an absolute path with no spaces or wildcards."
+            )
+        elif is_folder and _SHARED_FOLDERS.fullmatch(entry.value):
+            verdict.errors.append(
+                f"{entry.origin} is {entry.value!r}, which others use too; name a folder of Slurm's own below it."
+            )
+
+
+def check_state(surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
+    folder, name = files.value("StateSaveLocation") or "", (files.value("ClusterName") or "").lower()
+    owner = surveys.controller["controller"]["state"].get(folder)
+    if owner is None and surveys.established:
+        verdict.harm(
+            ["empty_state:" + folder],
+            f"This cluster has run before, but {folder} (StateSaveLocation) on {surveys.controller_name} holds no "
+            "state. Starting there would lose the queue and kill all running jobs. Mount or restore it.",
+        )
+    elif owner and owner != name:
+        verdict.errors.append(
+            f"ClusterName is {name}, but the state in {folder} belongs to the cluster {owner}, so slurmctld would "
+            f"not start. Set slurm_config.ClusterName to {owner} or, to rename it, remove {folder}/clustername first."
+        )
+
+
+def check_ownership(surveys: Surveys, verdict: Verdict) -> None:
+    """Replace no config that someone else made, unless told to. Consent for a controller covers its cluster."""
+    hosts = []
+    if has_foreign_config(surveys.controller):
+        hosts = [surveys.controller_name]
+    elif not surveys.memory["record"]:
+        hosts = [host for host in surveys.members if has_foreign_config(surveys.of[host])]
+    verdict.harm(
+        ["replace_config:" + host for host in hosts],
+        f"{SLURM_CONF} on {fold(hosts)} was not written by this collection, and would be replaced. Carry its "
+        "settings over into variables; with the option below, --check --diff shows what still differs.",
+    )

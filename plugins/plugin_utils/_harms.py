@@ -1,0 +1,49 @@
+"""Changes whose harm a rehearsal cannot see."""
+
+from typing import NamedTuple
+
+from ..module_utils._keys import canonical
+from ._changes import Meaning
+
+
+class _Rule(NamedTuple):
+    slurm_default: str
+    only_with_jobs: bool
+    effect: str
+
+
+_STRANDED = "running jobs could no longer reach the daemons to report their end"
+_RULES = {
+    "statesavelocation": _Rule(
+        "/var/spool", False, "the queue is lost unless you stop slurmctld and move its state first"
+    ),
+    "slurmuser": _Rule("root", False, "the state files must be handed to the new account first"),
+    "slurmdspooldir": _Rule("/var/spool/slurmd", True, "slurmd would lose track of its running jobs"),
+    "authtype": _Rule("auth/munge", True, _STRANDED),
+    "authinfo": _Rule("", True, _STRANDED),
+    "credtype": _Rule("cred/munge", True, _STRANDED),
+    "slurmctldport": _Rule("6817", True, _STRANDED),
+    "slurmdport": _Rule("6818", True, _STRANDED),
+    "slurmctldhost": _Rule("", True, _STRANDED),
+    "selecttype": _Rule("select/cons_tres", True, "Slurm may discard all jobs"),
+    "switchtype": _Rule("switch/none", True, "Slurm may discard all job steps"),
+    "proctracktype": _Rule("proctrack/cgroup", True, "slurmd may lose track of the processes of running jobs"),
+    "jobcontainertype": _Rule("job_container/none", True, "running jobs could start no further step"),
+}
+
+
+class Harm(NamedTuple):
+    consent: str
+    only_with_jobs: bool
+    message: str
+
+
+def unseen_harms(old: dict[str, str], new: Meaning) -> list[Harm]:
+    harms = []
+    for key, rule in _RULES.items():
+        before, after = (keys.get(key, rule.slurm_default).rstrip("/") for keys in (old, new.keys))
+        if before != after:
+            name = canonical("slurm.conf", key)
+            message = f"{name} would change from {before or '(unset)'} to {after or '(unset)'}: {rule.effect}."
+            harms.append(Harm(f"change:{name}={after}", rule.only_with_jobs, message))
+    return harms

@@ -1,0 +1,150 @@
+"""The cluster as it should be, worked out once from the settings and the surveys."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..module_utils._platforms import DISTRIBUTION_SLURM
+from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
+from . import _guards
+from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
+from ._checks import Doubt, check_config, check_hosts
+from ._config_files import ConfigFiles, Site, config_files
+from ._discovery import Node, Record, discover
+from ._harms import Harm, unseen_harms
+from ._identity import KeySource, choose_account, choose_key
+from ._node_lines import define_nodes
+from ._refusal import Verdict
+from ._settings import Settings
+from ._surveys import Surveys
+
+# Stands in for hardware where no host is asked: large enough for any reservation of cores or memory.
+_ANY_NODE = Node((512, 2, 256, 1), 1 << 24)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    release: str
+    account: dict[str, Any]
+    key: KeySource
+    record: Record
+    unseen: list[str]
+    # The texts that roles may deploy, by name; None for one that is not wanted.
+    sources: dict[str, str | None]
+    changes: list[Change]
+    doubts: list[Doubt]
+    # These are harms only if the rehearsal finds jobs.
+    harms: list[Harm]
+    warnings: list[str]
+    # What the roles' declarations and templates read.
+    for_roles: dict[str, Any]
+
+
+def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
+    verdict = Verdict(settings.consent)
+    controller = surveys.controller
+    release = _release(settings, surveys, verdict)
+    record = discover(settings, surveys.of, Record.of(surveys.memory["record"]), verdict)
+    nodes, unseen = define_nodes(settings, record)
+    address = settings.hosts[settings.controller].address or record.controller_address
+    # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
+    has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
+    site = Site(release, controller["hostname"] + (f"({address})" if address else ""), has_pmix, nodes, unseen)
+    files = config_files(settings, site)
+    changes, harms = _changes(surveys, files)
+
+    _guards.check_clocks(surveys, verdict)
+    _guards.check_versions(settings, surveys, verdict)
+    _guards.check_systems(settings, surveys, files, verdict)
+    _guards.check_paths(files, verdict)
+    _guards.check_ownership(surveys, verdict)
+    for harm in harms:
+        if not harm.only_with_jobs:
+            verdict.harm([harm.consent], harm.message)
+    _guards.check_state(surveys, files, verdict)
+    account = choose_account(settings, surveys, verdict)
+    key = choose_key(settings, surveys, any(controller["controller"]["state"].values()), verdict)
+    doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
+    check_hosts(settings, surveys, files, nodes, release, changes, verdict)
+    if not nodes:
+        verdict.errors.append("No compute node has ever answered, so there is nothing to put in slurm.conf.")
+    # The tables are derived from the very releases that distributions package.
+    if verdict.errors or (not controller["version"] and not settings.repository):
+        verdict.errors += [doubt.message for doubt in doubts]
+    verdict.raise_if_refused()
+    return Cluster(
+        release=release,
+        account=account,
+        key=key,
+        record=record,
+        unseen=unseen,
+        sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
+        | {"job_submit.lua": settings.job_submit},
+        changes=changes,
+        doubts=doubts,
+        harms=[harm for harm in harms if harm.only_with_jobs],
+        warnings=verdict.warnings,
+        for_roles=_for_roles(settings, files, actions_for(changes, release), release),
+    )
+
+
+def check_offline(settings: Settings) -> list[str]:
+    """Judge the variables with no host at hand, and return the warnings."""
+    verdict = Verdict()
+    nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
+    release = release_of(settings.version or "")
+    files = config_files(settings, Site(release, settings.hosts[settings.controller].node_name, False, nodes, []))
+    _guards.check_paths(files, verdict)
+    doubts = check_config(files, release if settings.version else None, verdict)
+    verdict.errors += [doubt.message for doubt in doubts]
+    verdict.raise_if_refused()
+    return verdict.warnings
+
+
+def _release(settings: Settings, surveys: Surveys, verdict: Verdict) -> str:
+    controller = surveys.controller
+    assumed = "" if settings.repository else DISTRIBUTION_SLURM.get(controller["platform"], "")
+    release = release_of(cluster_version(surveys) or settings.version or assumed)
+    if release < OLDEST_RELEASE:
+        verdict.errors.append(
+            f"{settings.controller} {'has' if controller['version'] else 'would get'} Slurm {release}, but "
+            f"{OLDEST_RELEASE} or later is needed. Name a repository in slurm_repository, or add a slurm_builder host."
+        )
+        verdict.raise_if_refused()
+    return release
+
+
+def cluster_version(surveys: Surveys) -> str | None:
+    """The controller's package version or, if it has been reinstalled, the newest that a member runs."""
+    members = [version for host in surveys.members if (version := surveys.of[host]["version"])]
+    newest = max(members, default=None, key=lambda version: [int(part) for part in re.findall(r"\d+", version)])
+    return str(surveys.controller["version"] or newest or "") or None
+
+
+def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[Harm]]:
+    """A daemon may be running the file on disk, or the one that we wrote before someone edited it."""
+    on_disk, applied = surveys.memory["texts"], surveys.memory["applied"]
+    if not surveys.established or not (on_disk["slurm.conf"] or applied):
+        return [], []
+    new: dict[str, str | None] = {posixpath.basename(path): text for path, text in files.texts.items()}
+    changes = changes_between(on_disk, new)
+    if applied and applied != on_disk["slurm.conf"]:
+        is_whole = "clustername" in Meaning.of(on_disk["slurm.conf"]).keys
+        changes = list(
+            dict.fromkeys((changes if is_whole else []) + changes_between(on_disk | {"slurm.conf": applied}, new))
+        )
+    if not changes:
+        return [], []
+    old_keys = Meaning.of(applied).keys | Meaning.of(on_disk["slurm.conf"]).keys
+    return changes, unseen_harms(old_keys, Meaning.of(new["slurm.conf"]))
+
+
+def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[str]], release: str) -> dict[str, Any]:
+    return {
+        "user": settings.user["name"],
+        "paths": {key: files.value(key) for key in _guards.PATH_KEYS},
+        "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
+        "config_actions": actions,
+        "node_action": RELOAD if traits(release).reexecutes else RESTART,
+    }

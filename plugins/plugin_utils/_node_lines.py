@@ -1,0 +1,82 @@
+"""Each node's keys, and the few lines that define them all."""
+
+from ..module_utils._hostlist import expand, fold, natural_key
+from ._discovery import Node, Record
+from ._entries import Entries, Entry, Overrides, entries_of, merged
+from ._lines import PARALLEL_KEYS
+from ._settings import Settings
+
+DISCOVERED = "the discovered hardware"
+_LAYOUT = frozenset({"boards", "sockets", "socketsperboard", "corespersocket", "threadspercore"})
+_SIZE = _LAYOUT | {"cpus", "procs"}
+
+
+def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries], list[str]]:
+    """The keys of each node, and the names of the hosts' nodes that nothing is known of."""
+    nodes = {name: merged(keys) for name, keys in settings.nodes.items()}
+    unseen = []
+    for host in settings.having("compute"):
+        name = host.node_name
+        stated = settings.nodes.get(name, {}) | (host.node or {})
+        if host.address:
+            stated = stated | entries_of({"NodeAddr": host.address}, "slurm_address")
+        if name in record.nodes:
+            nodes[name] = merged(_discovered(record.nodes[name], stated), stated)
+        elif _SIZE & set(merged(stated)):
+            nodes[name] = merged(stated)
+        else:
+            nodes.pop(name, None)
+            unseen.append(name)
+    return nodes, unseen
+
+
+def node_lines(nodes: dict[str, Entries]) -> list[list[Entry]]:
+    alike: dict[frozenset[tuple[str, str]], list[str]] = {}
+    for name, keys in nodes.items():
+        kind = frozenset((key, "" if key in PARALLEL_KEYS else entry.value) for key, entry in keys.items())
+        alike.setdefault(kind, []).append(name)
+    lines = []
+    for names in alike.values():
+        hostlist = fold(names)
+        ordered = expand(hostlist)
+        entries = [
+            entry._replace(value=_in_order([nodes[name][key].value for name in ordered]))
+            if key in PARALLEL_KEYS
+            else entry
+            for key, entry in nodes[ordered[0]].items()
+        ]
+        lines.append((natural_key(ordered[0]), [Entry("NodeName", hostlist, f"the node {hostlist}"), *entries]))
+    return [line for _, line in sorted(lines)]
+
+
+def number(keys: Entries, key: str, default: int = 1) -> int:
+    """A node's number. One that is malformed is left for the checker to report."""
+    return int(keys[key].value) if key in keys and keys[key].value.isdecimal() else default
+
+
+def cpus(keys: Entries) -> int:
+    sockets = number(keys, "sockets", number(keys, "boards") * number(keys, "socketsperboard"))
+    threads = sockets * number(keys, "corespersocket") * number(keys, "threadspercore")
+    return max(1, number(keys, "cpus", number(keys, "procs", threads)))
+
+
+def _discovered(node: Node, stated: Overrides) -> Entries:
+    """What discovery adds to the stated keys without contradicting them."""
+    found: dict[str, object] = dict(node.hardware)
+    given = merged(stated)
+    threads, sockets, cores, _ = node.layout
+    if _LAYOUT & set(given):
+        del found["CPUs"]
+        if {"boards", "socketsperboard"} & set(given):
+            del found["Sockets"]
+    elif _SIZE & set(given):
+        del found["CPUs"]
+        if cpus(given) not in (threads, sockets * cores):
+            found = {"RealMemory": node.memory}
+    names = {"NodeHostname": node.hostname, "NodeAddr": node.address}
+    return entries_of(found | {key: value for key, value in names.items() if value}, DISCOVERED)
+
+
+def _in_order(items: list[str]) -> str:
+    folded = fold(items)
+    return folded if expand(folded) == items else ",".join(items)

@@ -1,0 +1,227 @@
+"""Turn the declarations and the surveys into the calls of each stage."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..module_utils._hostlist import fold
+from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, dumps
+from ..module_utils._lock import HOLD_REASON
+from ..module_utils._slurm import fault
+from ..module_utils._versions import traits
+from ._changes import NODE, PARTITION, RELOAD, RESTART
+from ._declarations import Declarations, File
+from ._installs import plan_installs
+from ._model import Cluster
+from ._refusal import Refusal, by_message
+from ._settings import Settings
+from ._surveys import Surveys, is_member
+from ._work import STAGES, Work, compare, describe, empty_work, staged
+
+NEW_NODE_REASON = "new node, not yet put in service"
+Calls = dict[str, dict[str, Any]]  # host -> module arguments
+
+
+@dataclass
+class Plan:
+    # Stage -> host -> arguments. File contents stand once, in `contents`.
+    calls: dict[str, Calls] = field(default_factory=dict)
+    contents: dict[str, str] = field(default_factory=dict)
+    summary: list[str] = field(default_factory=list)
+    # The hosts that worked before, so that harm to one of them rolls the change back.
+    healthy: set[str] = field(default_factory=set)
+    # The members that did not work before, and the controller unless it was a working node too.
+    broken: set[str] = field(default_factory=set)
+    # Node -> its host, and the start time of a slurmd that the change replaces.
+    expected: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    needs_key: bool = False
+
+
+def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: Declarations, in_run: set[str]) -> Plan:
+    declared.files += _bookkeeping(settings, cluster, declared)
+    digests = {file.path: cluster.key.digest if file.secret else file.digest() for file in declared.files}
+    by_roles = {roles: declared.for_roles(roles) for roles in {host.roles for host in settings.hosts.values()}}
+    own = {name: by_roles[host.roles] for name, host in settings.hosts.items() if name in in_run and name in surveys.of}
+    _refuse_partial_change(settings, surveys, cluster, by_roles, digests, in_run)
+
+    cluster_has = surveys.controller["manifest"]["files"]
+    works = {host: compare(surveys.of[host], own[host], digests, cluster_has) for host in own}
+    replaced = _order_nodes(settings, surveys, cluster, works)
+    plan = Plan(calls={stage: {} for stage in (*STAGES, "rollback")})
+    plan.calls["install"] = plan_installs(settings, surveys, cluster, own)
+    plan.healthy = {host for host in own if _is_healthy(settings, surveys, host, own[host])}
+    own_node = surveys.live_nodes.get(settings.hosts[settings.controller].node_name)
+    plan.broken = set(surveys.members) - plan.healthy | (
+        set() if own_node and not fault(own_node) else {settings.controller}
+    )
+    plan.contents = {file.path: file.content for file in declared.files if file.content is not None}
+    plan.needs_key = any(file.secret for work in works.values() for file in work.writes)
+    shown: set[tuple[str, str | None]] = set()
+    for host, work in works.items():
+        for stage, call in staged(work, surveys.of[host], own[host].services).items():
+            _choose_diffs(call, work, surveys.of[host]["files"], shown)
+            plan.calls[stage][host] = call
+        services = [{"name": service.name, "log": service.log} for service in own[host].services]
+        plan.calls["rollback"][host] = empty_work() | {"services": services}
+    _instruct_controller(settings, surveys, cluster, plan)
+    plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan.healthy)
+    plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
+    plan.summary = _summary(surveys, cluster, plan, works)
+    return plan
+
+
+def held(cluster: Cluster) -> dict[str, list[str]]:
+    """The nodes and partitions on which a job that starts after the rehearsal might be lost."""
+    at_risk = [change for change in cluster.changes if change.redefines or (not change.key and change.new is None)]
+    return {
+        name: sorted({item for change in at_risk if change.kind == kind for item in change.names})
+        for name, kind in (("nodes", NODE), ("partitions", PARTITION))
+    }
+
+
+def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -> list[File]:
+    # With these digests in the record, a change to files that the controller lacks still shows on it.
+    controller = settings.hosts[settings.controller].roles
+    elsewhere = {file.path: file.digest() for file in declared.files if controller.isdisjoint(file.hosts)}
+    record = dumps(cluster.record.stored() | {"files": elsewhere})
+    return [
+        File(RECORD, ["all"], record, mode="0600", quiet=True),
+        File(APPLIED_CONF, ["controller"], cluster.sources["slurm.conf"], mode="0600", quiet=True),
+    ]
+
+
+def _refuse_partial_change(
+    settings: Settings,
+    surveys: Surveys,
+    cluster: Cluster,
+    by_roles: dict[frozenset[str], Declarations],
+    digests: dict[str, str | None],
+    in_run: set[str],
+) -> None:
+    """--limit may bring hosts up to the cluster's config, but not change it behind the backs of others."""
+    cluster_has = surveys.controller["manifest"]["files"]
+    shared = by_roles[settings.hosts[settings.controller].roles].files
+    changing = [
+        file
+        for file in shared
+        if cluster_has.get(file.path) != digests[file.path] or (file.secret and not digests[file.path])
+    ]
+    left_behind = [
+        host.name
+        for host in settings.hosts.values()
+        if host.name not in in_run
+        and any(not host.roles.isdisjoint(file.hosts) for file in changing)
+        and (host.name == settings.controller or not _is_dead(host.node_name, surveys, cluster))
+    ]
+    if left_behind:
+        what = ", ".join(file.path for file in changing if not file.quiet) or "files of the cluster"
+        raise Refusal(
+            f"This run would change {what}, but --limit leaves out {fold(left_behind)}.\n"
+            "Run it again without --limit; hosts that are unreachable do not stop it."
+        )
+
+
+def _is_dead(node: str, surveys: Surveys, cluster: Cluster) -> bool:
+    if node in surveys.live_nodes:
+        return fault(surveys.live_nodes[node]) == "not responding"
+    return bool(surveys.memory["record"]) and node in cluster.unseen
+
+
+def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Declarations) -> bool:
+    survey, node = surveys.of[host], surveys.live_nodes.get(settings.hosts[host].node_name)
+    if host == settings.controller:
+        return surveys.established
+    running = is_member(survey) and all(survey["services"][service.name]["active"] for service in declared.services)
+    if "compute" in settings.hosts[host].roles:
+        return running and node is not None and not fault(node)
+    return running
+
+
+def _order_nodes(settings: Settings, surveys: Surveys, cluster: Cluster, works: dict[str, Work]) -> set[str]:
+    """Fit the nodes' actions to the controller's, and return the hosts whose slurmd will be a new process."""
+    redefined = {name for change in cluster.changes if change.redefines for name in change.names}
+    reconfigures = RELOAD in works.get(settings.controller, Work()).actions.get("slurmctld", ())
+    replaced = set()
+    for host in settings.having("compute"):
+        if (work := works.get(host.name)) is None:
+            continue
+        # Left running, its slurmd would register with the old definition and be drained for it.
+        if host.node_name in redefined and work.writes and surveys.of[host.name]["services"]["slurmd"]["active"]:
+            work.pause.append("slurmd")
+            work.actions["slurmd"] = {RESTART}
+        actions = work.actions.get("slurmd", set())
+        if RESTART in actions or (traits(cluster.release).reexecutes and (reconfigures or RELOAD in actions)):
+            replaced.add(host.name)
+        if reconfigures:
+            work.drop_reload("slurmd")
+    return replaced
+
+
+def _instruct_controller(settings: Settings, surveys: Surveys, cluster: Cluster, plan: Plan) -> None:
+    for service in plan.calls["controller"].get(settings.controller, empty_work())["services"]:
+        if service["name"] != "slurmctld":
+            continue
+        # A state that the variables change wins over the live one, which is otherwise kept.
+        states = [change for change in cluster.changes if change.kind == PARTITION and change.key == "state"]
+        service["partitions"] = {name: (change.new or "UP").upper() for change in states for name in change.names}
+        # Until the change is verified, a rollback could take new nodes away from under their jobs.
+        added = [
+            name
+            for change in cluster.changes
+            if change.kind == NODE and not change.key and change.old is None
+            for name in change.names
+        ]
+        service["drain"] = {"nodes": added, "reason": NEW_NODE_REASON if settings.new_nodes_drained else HOLD_REASON}
+
+
+def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[tuple[str, str | None]]) -> None:
+    """Show each different diff once, however many hosts share it."""
+    for entry, file in zip(call["files"], work.writes, strict=False):
+        version = (file.path, (found.get(file.path) or {}).get("digest"))
+        entry["show"] = not file.quiet and not file.secret and version not in shown
+        shown.add(version)
+
+
+def _rehearsals(settings: Settings, surveys: Surveys, works: dict[str, Work], healthy: set[str]) -> Calls:
+    """The controller rehearses whatever it is about to read, and so does one node of each kind."""
+    calls: Calls = {}
+    kinds = set()
+    for name, work in works.items():
+        host, survey = settings.hosts[name], surveys.of[name]
+        writes = [file.path for file in work.writes if file.path.startswith(CONFIG_FOLDER + "/") and not file.secret]
+        removals = [path for path in work.removals if path.startswith(CONFIG_FOLDER + "/")]
+        daemons = []
+        if "controller" in host.roles and (writes or removals or work.actions.get("slurmctld")):
+            daemons.append("slurmctld")
+        if "compute" in host.roles and (writes or removals):
+            hardware = tuple(value for key, value in sorted(survey["hardware"].items()) if key != "RealMemory")
+            stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
+            kind = (survey["platform"], survey["version"], hardware, stated and stated.value, name in healthy)
+            daemons += ["slurmd"] if kind not in kinds else []
+            kinds.add(kind)
+        if daemons and survey["version"]:
+            calls[name] = {"daemons": daemons, "writes": writes, "removals": removals, "node_name": host.node_name}
+    return calls
+
+
+def _expected(
+    settings: Settings, surveys: Surveys, works: dict[str, Work], healthy: set[str], replaced: set[str]
+) -> dict[str, tuple[str, int | None]]:
+    expected = {}
+    for host in settings.having("compute"):
+        node = surveys.live_nodes.get(host.node_name)
+        worked = not surveys.live_nodes or (host.name in healthy and node and not fault(node))
+        if host.name in works and (worked or "slurmd" in works[host.name].actions):
+            expected[host.node_name] = (host.name, node["started"] if node and host.name in replaced else None)
+    return expected
+
+
+def _summary(surveys: Surveys, cluster: Cluster, plan: Plan, works: dict[str, Work]) -> list[str]:
+    sections = {
+        "Settings:": [change.describe(cluster.release) for change in cluster.changes],
+        "Packages:": by_message(
+            (host, "install " + ", ".join(call["packages"]["components"] + call["packages"]["extra"]))
+            for host, call in plan.calls["install"].items()
+        ),
+        "Hosts:": by_message((host, describe(work, surveys.of[host])) for host, work in works.items() if work),
+    }
+    return [line for title, lines in sections.items() if lines for line in (title, *("  " + item for item in lines))]

@@ -1,0 +1,83 @@
+"""The steps of a run that stay on the control node."""
+
+from typing import Any
+
+from ._declarations import Declarations
+from ._holder import check_lock, this_run
+from ._model import Cluster, build_cluster
+from ._plan import make_plan
+from ._refusal import Refusal, Verdict
+from ._run import DONE, Outcome, Run
+from ._settings import Settings
+from ._surveys import Surveys, questions
+
+
+def begin(run: Run, settings: Settings, pid: int, check_mode: bool) -> None:
+    run.reset()
+    run.put("settings", settings)
+    run.put("run", {"holder": this_run(pid), "check_mode": check_mode, "controller": settings.controller})
+    run.put("hosts", list(settings.hosts))
+    run.put("questions", (questions(settings), {host.name for host in settings.having("compute")}))
+
+
+def latest_surveys(run: Run) -> dict[str, Outcome]:
+    """Each host's last survey: an install ends with a new one."""
+    latest: dict[str, Outcome] = {}
+    for stage in ("survey", "consult", "witness", "install"):
+        for host, outcome in run.outcomes(stage).items():
+            if outcome.status != DONE:
+                latest[host] = outcome
+            elif outcome.results:
+                earlier = latest[host].results[-1] if host in latest and latest[host].results else {}
+                latest[host] = Outcome(DONE, "", [earlier | outcome.results[-1]["survey"]])
+    return latest
+
+
+def answers(run: Run) -> Surveys:
+    latest, controller = latest_surveys(run), run.get("run")["controller"]
+    if latest[controller].status != DONE:
+        raise Refusal(f"The controller {controller} is needed for any run, but: {latest[controller].message}")
+    return Surveys({host: outcome.results[0] for host, outcome in latest.items() if outcome.status == DONE}, controller)
+
+
+def model(run: Run) -> dict[str, Any]:
+    """Work out the cluster, and return what the roles need to know of it."""
+    settings, surveys = run.get("settings"), answers(run)
+    verdict = Verdict(settings.consent)
+    check_lock(surveys.controller["controller"]["lock"], surveys.controller["time"], run.get("run")["holder"], verdict)
+    verdict.raise_if_refused()
+    cluster = build_cluster(settings, surveys)
+    run.put("surveys", surveys)
+    run.put("cluster", cluster)
+    run.put("declared", Declarations())
+    return cluster.for_roles
+
+
+def declare(run: Run, declaration: dict[str, Any]) -> None:
+    """A file may name a `source` in place of its content: a text that the model has made or read."""
+    declared: Declarations = run.get("declared")
+    for file in declaration.get("files", []):
+        if source := file.pop("source", None):
+            cluster: Cluster = run.get("cluster")
+            file["content"] = cluster.sources[source]
+    declared.add(declaration)
+    run.put("declared", declared)
+
+
+def plan(run: Run) -> list[str]:
+    """Compare the declarations with the surveys, and return the plan in words."""
+    made = make_plan(
+        run.get("settings"), run.get("surveys"), run.get("cluster"), run.get("declared"), set(run.hosts_of("survey"))
+    )
+    run.put("plan", made)
+    run.put("contents", made.contents)
+    # Each host's task reads its own share only.
+    for stage, calls in made.calls.items():
+        for host, call in calls.items():
+            run.put("calls/" + stage, call, host)
+    lock = run.get("surveys").controller["controller"]["lock"]
+    if not run.get("lock"):
+        # A change that was interrupted keeps its name, so that one rollback covers both runs.
+        change = lock.get("change") or run.get("run")["holder"]["id"]
+        run.put("lock", {"change": change, "surveyed_serial": lock.get("serial", 0), "is_stale": "holder" in lock})
+    return made.summary

@@ -1,0 +1,183 @@
+"""Which hosts each stage of a run has, given how the earlier stages went.
+
+When every host of a play fails, Ansible ends the playbook, and would skip the rollback. So stages only record
+their outcomes, and the report at the end fails the run.
+"""
+
+from functools import cached_property
+from typing import Any
+
+from ._model import Cluster
+from ._plan import Plan, held
+from ._planning import answers
+from ._refusal import Refusal, Verdict
+from ._rehearsals import judge
+from ._run import DONE, FAILED, UNREACHABLE, Outcome, Run
+from ._work import STAGES
+
+
+class Progress:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.controller: str = run.get("run")["controller"]
+        self.check_mode: bool = run.get("run")["check_mode"]
+
+    def hosts(self, stage: str) -> list[str]:
+        if stage in STAGES:
+            return list(self.plan.calls[stage]) if self._may_go_on() else []
+        hosts: list[str] = getattr(self, "_hosts_" + stage)()
+        return hosts
+
+    @cached_property
+    def plan(self) -> Plan:
+        plan: Plan = self.run.get("plan")
+        return plan
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        cluster: Cluster = self.run.get("cluster")
+        return cluster
+
+    @cached_property
+    def rehearsals(self) -> Verdict:
+        verdict = Verdict(self.run.get("settings").consent)
+        outcomes = self.run.outcomes("rehearse")
+        for host, again in self.run.outcomes("hold").items():
+            results = again.results[1:] + outcomes[host].results[1:]
+            outcomes[host] = Outcome(again.status, again.message, results)
+        judge(outcomes, self.plan, self.cluster, self.controller, verdict)
+        return verdict
+
+    @cached_property
+    def refusal(self) -> str | None:
+        """Why the run stops before it changes a live file."""
+        if refusal := self.run.get("refusal"):
+            return str(refusal)
+        for stage in ("lock", "secrets"):
+            for host, outcome in self.run.outcomes(stage).items():
+                if outcome.status != DONE:
+                    return f"{host}: {outcome.message}"
+        try:
+            if self.run.hosts_of("rehearse"):
+                self.rehearsals.raise_if_refused()
+        except Refusal as error:
+            return str(error)
+        return None
+
+    @cached_property
+    def troubles(self) -> dict[str, Outcome]:
+        """The first thing that went wrong on each host while the change was applied and verified."""
+        found: dict[str, Outcome] = {}
+        for stage in (*STAGES, "verify"):
+            for host, outcome in self.run.outcomes(stage).items():
+                if outcome.status != DONE:
+                    found.setdefault(host, outcome)
+                elif stage == "verify":
+                    found = self._verify_troubles(outcome.results[0]) | found
+        return found
+
+    @cached_property
+    def is_harmed(self) -> bool:
+        """Whether something that worked before has stopped working. A node that drops off the network has not."""
+        return any(
+            host in self.plan.healthy
+            and not self._was_broken_node(host)
+            and (outcome.status != UNREACHABLE or host == self.controller)
+            for host, outcome in self.troubles.items()
+        )
+
+    def _was_broken_node(self, host: str) -> bool:
+        """The controller's own slurmd counts like any other node's."""
+        own = [self.run.get("outcomes/" + stage, host) for stage in ("controller", "verify")]
+        return (
+            host == self.controller
+            and host in self.plan.broken
+            and all(not outcome or outcome.status == DONE for outcome in own)
+        )
+
+    def _verify_troubles(self, result: dict[str, Any]) -> dict[str, Outcome]:
+        messages = {
+            self.plan.expected[node][0]: f"Slurm says of the node: {why}" for node, why in result["faults"].items()
+        }
+        for host, why in result["rejected"].items():
+            messages[host] = f"the controller cannot decode its munge credential: {why}"
+        return {host: Outcome(FAILED, message) for host, message in messages.items()}
+
+    def _may_go_on(self) -> bool:
+        return not self.refusal and not self.is_harmed and self.controller not in self.troubles
+
+    def _has_work(self, *stages: str) -> bool:
+        return not self.refusal and any(self.plan.calls[stage] for stage in stages)
+
+    def _controller_if(self, condition: object) -> list[str]:
+        return [self.controller] if condition and not self.check_mode else []
+
+    def _hosts_survey(self) -> list[str]:
+        return list(self.run.get("hosts"))
+
+    def _hosts_planner(self) -> list[str]:
+        in_run = self.run.hosts_of("survey")
+        return [self.controller] if self.controller in in_run else in_run[:1]
+
+    def _hosts_consult(self) -> list[str]:
+        return [] if self.controller in self.run.hosts_of("survey") else [self.controller]
+
+    def _hosts_witness(self) -> list[str]:
+        own = self.run.get("outcomes/survey", self.controller)
+        if not own or own.status != DONE or own.results[0]["survey"]["memory"]["record"]:
+            return []
+        return [host for host in [answers(self.run).witness()] if host]
+
+    def _hosts_lock(self) -> list[str]:
+        return self._controller_if(
+            not self.refusal and (self._has_work("install", *STAGES) or self.run.get("lock")["is_stale"])
+        )
+
+    def _hosts_install(self) -> list[str]:
+        return [] if self.refusal else list(self.plan.calls["install"])
+
+    def _hosts_replan(self) -> list[str]:
+        return self._hosts_planner() if self.run.hosts_of("install") and not self.check_mode else []
+
+    def _hosts_rehearse(self) -> list[str]:
+        return [] if self.refusal else list(self.plan.calls["rehearse"])
+
+    def _hosts_hold(self) -> list[str]:
+        rehearsed = not self.refusal and "slurmctld" in self.plan.calls["rehearse"].get(self.controller, {}).get(
+            "daemons", ()
+        )
+        return self._controller_if(rehearsed and any(held(self.cluster).values()))
+
+    def _hosts_secrets(self) -> list[str]:
+        return self._hosts_planner() if not self.refusal and self.plan.needs_key and not self.check_mode else []
+
+    def _hosts_key_source(self) -> list[str]:
+        return [self.cluster.key.host] if self.cluster.key.host else self._hosts_planner()
+
+    def _hosts_verifier(self) -> list[str]:
+        return self._hosts_planner() if self._hosts_verify() else []
+
+    def _hosts_verify(self) -> list[str]:
+        return self._controller_if(self.run.hosts_of("lock") and self._may_go_on())
+
+    def _to_roll_back(self) -> list[str]:
+        if self.refusal or self.check_mode or not self.is_harmed:
+            return []
+        change, surveys = self.run.get("lock")["change"], self.run.get("surveys").of
+        started = {host for stage in STAGES for host in self.run.hosts_of(stage)}
+        return [host for host in self.plan.calls["rollback"] if host in started or surveys[host]["change"] == change]
+
+    def _hosts_restore(self) -> list[str]:
+        return [host for host in self._to_roll_back() if host != self.controller]
+
+    def _hosts_restore_controller(self) -> list[str]:
+        return [host for host in self._to_roll_back() if host == self.controller]
+
+    def _hosts_revive(self) -> list[str]:
+        return [host for host, outcome in self.run.outcomes("restore").items() if outcome.status == DONE]
+
+    def _hosts_reverify(self) -> list[str]:
+        return self._controller_if(self._to_roll_back())
+
+    def _hosts_unlock(self) -> list[str]:
+        return [host for host, outcome in self.run.outcomes("lock").items() if outcome.status == DONE]

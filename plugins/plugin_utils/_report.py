@@ -1,0 +1,119 @@
+"""The last words of a run."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..module_utils._hostlist import fold
+from ..module_utils._slurm import fault
+from ._planning import latest_surveys
+from ._progress import Progress
+from ._refusal import by_message
+from ._run import DONE, UNREACHABLE, Outcome
+from ._work import STAGES
+
+_MOST_SHOWN = 10
+
+
+@dataclass
+class Report:
+    # The first line of `failure` can stand alone.
+    failure: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)
+
+
+def report(progress: Progress) -> Report:
+    run = progress.run
+    if progress.refusal:
+        installed = [host for host, outcome in run.outcomes("install").items() if outcome.results]
+        heading = (
+            f"Nothing was changed, beyond the packages on {fold(installed)}." if installed else "Nothing was changed."
+        )
+        return Report(
+            failure=[
+                f"{heading} {progress.refusal}"
+                if progress.refusal.count("\n") == 0
+                else heading + "\n" + progress.refusal
+            ]
+        )
+
+    troubles = {
+        host: outcome for host, outcome in latest_surveys(run).items() if outcome.status != DONE
+    } | progress.troubles
+    lost = [host for host, outcome in troubles.items() if outcome.status == UNREACHABLE and host != progress.controller]
+    failed = {host: outcome for host, outcome in troubles.items() if host not in lost}
+    result = Report(
+        warnings=progress.cluster.warnings + (progress.rehearsals.warnings if run.hosts_of("rehearse") else [])
+    )
+    if lost:
+        result.warnings.append(f"Unreachable, and left for the next run: {fold(lost)}")
+    if progress.cluster.unseen:
+        result.warnings.append(f"Never seen, so left out of slurm.conf: {fold(progress.cluster.unseen)}")
+    result.warnings += [
+        f"The lock stays until the next run: {line}" for line in _messages(_unfinished(progress, "unlock"))
+    ]
+    if failed:
+        result.failure = [_heading(progress), *_messages(failed), *_rollback_troubles(progress)]
+
+    if progress.check_mode:
+        bare = [host for host in progress.plan.calls["install"] if not run.get("surveys").of[host]["version"]]
+        if bare:
+            result.warnings.append(
+                f"{fold(bare)}: Slurm is not installed yet, so this plan assumes its version and the kernel's view of "
+                "the hardware. Its plugins were not checked, and nothing was rehearsed there."
+            )
+        result.summary = ["Check mode: nothing was changed." if progress.plan.summary else "Nothing needs to change."]
+    elif (nodes := _nodes(progress)) is not None:
+        result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
+        result.summary = [_health(nodes, changed=any(run.hosts_of(stage) for stage in ("install", *STAGES)))]
+    elif not failed:
+        result.failure = [
+            f"slurmctld on {progress.controller} does not answer. See its log, and `journalctl -u slurmctld`."
+        ]
+    return result
+
+
+def _heading(progress: Progress) -> str:
+    if not progress.run.hosts_of("reverify"):
+        return "Some hosts failed. No host that worked before is worse off, so nothing was rolled back."
+    if _rollback_troubles(progress):
+        return "The change failed, and so did part of the rollback. Mend the cause and run again."
+    return "The change failed and was rolled back: the previous files are in place and the daemons answer."
+
+
+def _rollback_troubles(progress: Progress) -> list[str]:
+    lines = _messages(_unfinished(progress, "restore", "restore_controller", "revive", "reverify"))
+    for outcome in progress.run.outcomes("reverify").values():
+        lines += by_message(outcome.results[0]["faults"].items()) if outcome.status == DONE else []
+    return ["In the rollback, " + line for line in lines]
+
+
+def _unfinished(progress: Progress, *stages: str) -> dict[str, Outcome]:
+    return {
+        host: outcome
+        for stage in stages
+        for host, outcome in progress.run.outcomes(stage).items()
+        if outcome.status != DONE
+    }
+
+
+def _messages(outcomes: dict[str, Outcome]) -> list[str]:
+    lines = by_message((host, outcome.message) for host, outcome in outcomes.items())
+    return lines[:_MOST_SHOWN] + (
+        [f"... and {len(lines) - _MOST_SHOWN} more; see above."] if lines[_MOST_SHOWN:] else []
+    )
+
+
+def _nodes(progress: Progress) -> dict[str, dict[str, Any]] | None:
+    """Slurm's latest view of the nodes, if slurmctld answers."""
+    view: dict[str, dict[str, dict[str, Any]] | None] = progress.run.get("surveys").controller["controller"]
+    if unlock := progress.run.get("outcomes/unlock", progress.controller):
+        view = unlock.results[0] if unlock.status == DONE else {}
+    return view.get("nodes")
+
+
+def _health(nodes: dict[str, dict[str, Any]], changed: bool) -> str:
+    faulty = {name for name, node in nodes.items() if fault(node)}
+    closed = [name for name, node in nodes.items() if node["reason"] and name not in faulty]
+    line = f"slurmctld answers, and {len(nodes) - len(faulty) - len(closed)} of {len(nodes)} nodes are in service."
+    return ("" if changed else "Nothing changed. ") + line + (f" Drained or down: {fold(closed)}." if closed else "")

@@ -1,0 +1,216 @@
+"""All that the administrator asks for, read and validated once."""
+
+import base64
+import binascii
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ..module_utils._layout import ARMOR, digest
+from ..module_utils._versions import OLDEST_RELEASE
+from . import _input, _lines
+from ._entries import Entry, Overrides, overrides_of
+from ._input import Files
+from ._inventory import Host, Source, read_hosts, read_roles
+from ._refusal import BadInput, Consent, Verdict
+from ._variables import GROUPS, VARIABLES
+
+_T = TypeVar("_T")
+_KEY_BYTES = range(32, 65537)
+_URL = r"(https?|file)://[^\s]+"
+
+
+@dataclass(frozen=True)
+class SpankPlugin:
+    name: str
+    path: str
+    required: bool
+    line: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    hosts: dict[str, Host]
+    controller: str
+    config: _lines.Config
+    nodes: dict[str, Overrides]
+    partitions: list[_lines.Partition]
+    cgroup: Overrides
+    gres: list[list[Entry]]
+    cgroups: bool
+    user: dict[str, Any]
+    # Only the digest: the settings are kept in a file.
+    supplied_key: str | None
+    job_submit: str | None
+    spank_plugins: list[SpankPlugin]
+    version: str | None
+    repository: dict[str, str] | None
+    extra_packages: list[str]
+    new_nodes_drained: bool
+    consent: Consent
+
+    def having(self, role: str) -> list[Host]:
+        return [host for host in self.hosts.values() if role in host.roles]
+
+
+def read_settings(source: Source, files: Files) -> Settings:
+    verdict = Verdict()
+    roles = read_roles(source.groups, verdict)
+    verdict.raise_if_refused()
+    controller = source.groups[GROUPS["controller"]][0]
+    hosts = read_hosts(source, roles, controller, verdict)
+    written = source.written(controller)
+
+    def read(name: str, reader: Callable[[Any], _T]) -> _T:
+        try:
+            value = source.value(controller, name) if name in written else None
+            return reader(VARIABLES[name].default if value is None else value)
+        except BadInput as error:
+            verdict.errors.append(str(error))
+            return reader(VARIABLES[name].default)
+
+    config = read("slurm_config", lambda value: _lines.read_config(value, verdict))
+    key = None
+    try:
+        key = supplied_munge_key(source, controller, files)
+    except BadInput as error:
+        verdict.errors.append(str(error))
+    settings = Settings(
+        hosts=hosts,
+        controller=controller,
+        config=config,
+        nodes=read("slurm_nodes", lambda value: _lines.read_nodes(value, verdict)),
+        partitions=read("slurm_partitions", lambda value: _lines.read_partitions(value, source.groups, hosts, verdict)),
+        cgroup=read("slurm_cgroup_config", lambda value: overrides_of(value, "slurm_cgroup_config", "cgroup.conf")),
+        gres=read("slurm_gres_config", lambda value: _lines.read_gres(value, verdict)),
+        cgroups=read("slurm_cgroups", lambda value: _input.boolean(value, "slurm_cgroups")),
+        user=read("slurm_user", lambda value: _user(value, config, verdict)),
+        supplied_key=digest(key) if key else None,
+        job_submit=read("slurm_job_submit", lambda value: _job_submit(value, files)),
+        spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
+        version=read("slurm_version", _version),
+        repository=read("slurm_repository", lambda value: _repository(value, files)),
+        extra_packages=read(
+            "slurm_extra_packages", lambda value: _lines.each(value, "slurm_extra_packages", _input.name, verdict)
+        ),
+        new_nodes_drained=read(
+            "slurm_new_nodes_drained", lambda value: _input.boolean(value, "slurm_new_nodes_drained")
+        ),
+        consent=read("slurm_allow", lambda value: Consent.of(_lines.each(value, "slurm_allow", _harm, verdict))),
+    )
+    if not settings.having("compute") and not settings.nodes and not verdict.errors:
+        verdict.errors.append("The cluster has no node; put a host in the group slurm_compute.")
+    verdict.raise_if_refused()
+    return settings
+
+
+def supplied_munge_key(source: Source, controller: str, files: Files) -> bytes | None:
+    """No message here may quote a value: a key in the wrong variable is still a key."""
+    written = source.written(controller)
+    path, encoded = (
+        source.value(controller, name) if name in written else None
+        for name in ("slurm_munge_key", "slurm_munge_key_base64")
+    )
+    if path and encoded:
+        raise BadInput("slurm_munge_key and slurm_munge_key_base64 are both set; keep one.")
+    if path and (
+        not isinstance(path, str) or (re.fullmatch(r"[A-Za-z0-9+/=\s]{43,}", path) and not files.exists(path))
+    ):
+        raise BadInput("slurm_munge_key names no file; if it is the key itself, put it in slurm_munge_key_base64.")
+    if not path and not encoded:
+        return None
+    try:
+        key = (
+            files.binary(path, "slurm_munge_key")
+            if path
+            else base64.b64decode("".join(str(encoded).split()), validate=True)
+        )
+    except (binascii.Error, ValueError):
+        raise BadInput("slurm_munge_key_base64 is not base64; make it with: base64 munge.key") from None
+    if len(key) not in _KEY_BYTES:
+        raise BadInput(
+            f"slurm_munge_key{'' if path else '_base64'} has {len(key)} bytes, but a key takes from "
+            f"{_KEY_BYTES[0]} to {_KEY_BYTES[-1]}; make one with: head -c 128 /dev/urandom"
+        )
+    return key
+
+
+def _user(value: Any, config: _lines.Config, verdict: Verdict) -> dict[str, Any]:
+    readers: dict[str, Callable[[Any, str], Any]] = {
+        **dict.fromkeys(("name", "group"), _input.name),
+        **dict.fromkeys(("uid", "gid"), _input.number),
+        **dict.fromkeys(("home", "shell", "comment"), _input.text),
+    }
+    user = {
+        key: readers[key](item, f"slurm_user.{key}")
+        for key, item in _input.record(value, "slurm_user", list(readers)).items()
+    }
+    in_config, for_slurmd = config.single.get("slurmuser"), config.single.get("slurmduser")
+    if for_slurmd and for_slurmd.value != "root":
+        verdict.errors.append(f"{for_slurmd.origin} is {for_slurmd.value!r}, but slurmd runs as root; remove it.")
+    name = user.setdefault("name", in_config.value if in_config else "slurm")
+    if in_config and (in_config.value != name or not re.fullmatch(r"[A-Za-z_][\w.-]*", name)):
+        verdict.errors.append(
+            f"{in_config.origin} is {in_config.value!r}; make it an account's name, the same as any slurm_user.name."
+        )
+    return {"group": name, "home": "/nonexistent", "shell": "/usr/sbin/nologin", "comment": "Slurm"} | user
+
+
+def _job_submit(value: Any, files: Files) -> str | None:
+    fields = _input.record(value, "slurm_job_submit", ["script", "tests"])
+    if fields.get("tests"):
+        raise BadInput("This release does not run slurm_job_submit.tests yet; remove them.")
+    return files.text(fields["script"], "slurm_job_submit.script") if "script" in fields else None
+
+
+def _spank_plugins(value: Any, verdict: Verdict) -> list[SpankPlugin]:
+    names = set()
+
+    def word(item: Any, where: str) -> str:
+        return _input.text(item, where, r"[^\s#\\\x00-\x1f]+", "one word, since plugstack.conf has no quoting")
+
+    def read(item: Any, where: str) -> SpankPlugin:
+        fields = _input.record(item, where, ["name", "path", "required", "args"], ["name", "path"])
+        name, path = _input.name(fields["name"], where + ".name"), word(fields["path"], where + ".path")
+        if name in names:
+            raise BadInput(f"{where}.name is {name!r} again; give each plugin its own name.")
+        names.add(name)
+        required = _input.boolean(fields.get("required", True), where + ".required")
+        arguments = [word(*argument) for argument in _input.sequence(fields.get("args"), where + ".args")]
+        return SpankPlugin(name, path, required, " ".join(["required" if required else "optional", path, *arguments]))
+
+    return _lines.each(value, "slurm_spank_plugins", read, verdict)
+
+
+def _version(value: Any) -> str | None:
+    if not value:
+        return None
+    expected = 'a version in quotes, such as "24.11" or "24.11.5"'
+    version = _input.text(value, "slurm_version", r"\d\d\.\d\d(\.\d+(-[\w.+~]+)?)?", expected)
+    if version < OLDEST_RELEASE:
+        raise BadInput(f"slurm_version is {version!r}; make it {OLDEST_RELEASE} or later.")
+    return version
+
+
+def _repository(value: Any, files: Files) -> dict[str, str] | None:
+    if not value:
+        return None
+    fields = _input.record(value, "slurm_repository", ["url", "gpg_key"], ["url", "gpg_key"])
+    url = _input.text(fields["url"], "slurm_repository.url", _URL + r"( [\w./-]+)*", "an http, https or file URL")
+    key = str(fields["gpg_key"]).strip()
+    if not re.fullmatch(_URL, key):
+        if ARMOR not in key:
+            key = files.binary(key, "slurm_repository.gpg_key").decode("utf-8-sig", "replace")
+        if ARMOR not in key:
+            raise BadInput(
+                f"slurm_repository.gpg_key: {fields['gpg_key']} is no armored key; use gpg --export --armor."
+            )
+        key = key.replace("\r\n", "\n").strip() + "\n"
+    return {"url": url, "gpg_key": key}
+
+
+def _harm(value: Any, where: str) -> str:
+    return _input.text(
+        value, where, r"[a-z_]+:[^\x00-\x1f]+", 'the very harm that a refusal printed, such as "job_loss:n07"'
+    )

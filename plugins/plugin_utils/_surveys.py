@@ -1,0 +1,90 @@
+"""What the survey asks each host, and what its answers say of the cluster."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..module_utils._check import host_needs
+from ..module_utils._layout import SLURM_CONF
+from ..module_utils._versions import UNKNOWN_RELEASE
+from ._config_files import Site, config_files
+from ._discovery import Survey
+from ._settings import Settings
+
+
+def questions(settings: Settings) -> dict[str, Any]:
+    """The questions for every host, and under "controller" the further ones for that."""
+    files = config_files(settings, Site(UNKNOWN_RELEASE, "controller", False, {}, []))
+    needs = host_needs(files.texts)
+
+    def named(kind: str) -> list[str]:
+        return sorted({need.name for need in needs if need.kind == kind})
+
+    return {
+        "account": settings.user["name"],
+        "packages": settings.extra_packages,
+        "plugin_folders": [folder for folder in (files.value("PluginDir") or "").split(":") if folder],
+        "programs": named("program"),
+        "libraries": [plugin.path for plugin in settings.spank_plugins if plugin.path.startswith("/")],
+        "users": named("user"),
+        "groups": named("group"),
+        "controller": {
+            "state_folder": files.value("StateSaveLocation") or "",
+            "node_names": [host.node_name for host in settings.having("compute")],
+        },
+    }
+
+
+def runs_slurm(survey: Survey) -> bool:
+    daemons = (survey["services"][name]["active"] for name in ("slurmctld", "slurmd"))
+    return bool(survey["files"][SLURM_CONF]) and any(daemons)
+
+
+def is_member(survey: Survey) -> bool:
+    """Whether the host is part of a cluster already, ours or not."""
+    return bool(survey["manifest"]["services"]) or runs_slurm(survey)
+
+
+def has_foreign_config(survey: Survey) -> bool:
+    return bool(survey["files"][SLURM_CONF]) and SLURM_CONF not in survey["manifest"]["files"]
+
+
+@dataclass(frozen=True)
+class Surveys:
+    """The hosts that answered. The controller is always among them."""
+
+    of: dict[str, Survey]
+    controller_name: str
+
+    @property
+    def controller(self) -> Survey:
+        return self.of[self.controller_name]
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The hosts, other than the controller, that are part of the cluster."""
+        return [host for host, survey in self.of.items() if host != self.controller_name and is_member(survey)]
+
+    @cached_property
+    def established(self) -> bool:
+        """Whether slurmctld has ever run. Other hosts are set up only after it has."""
+        return (
+            bool(self.members) or runs_slurm(self.controller) or "slurmctld" in self.controller["manifest"]["services"]
+        )
+
+    @property
+    def live_nodes(self) -> dict[str, dict[str, Any]]:
+        return self.controller["controller"]["nodes"] or {}
+
+    @cached_property
+    def memory(self) -> dict[str, Any]:
+        """The controller's record and config or, if it has been reinstalled, a member's."""
+        memories = [survey["memory"] for survey in (self.controller, *self.of.values()) if "memory" in survey]
+        return dict(next((memory for memory in memories if memory["record"]), memories[0]))
+
+    def witness(self) -> str | None:
+        """The member to ask for what a reinstalled controller has forgotten."""
+        ours = [host for host in self.members if self.of[host]["manifest"]["services"]]
+        if self.memory["record"] or not ours:
+            return None
+        return max(ours, key=lambda host: (self.of[host]["files"][SLURM_CONF] or {}).get("modified", 0))

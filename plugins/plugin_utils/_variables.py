@@ -1,0 +1,131 @@
+"""Every public variable and inventory group. The reference in docs/ is generated from this file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+PREFIX = "slurm_"
+
+# Role -> inventory group.
+GROUPS = {"controller": "slurm_controller", "compute": "slurm_compute", "login": "slurm_login"}
+BUILDER_GROUP = "slurm_builder"
+# Names that are kept for features which this release lacks. Using one is an error, not a silent nothing.
+RESERVED_GROUPS = ("slurm_database", "slurm_rest", "slurm_metrics")
+RESERVED_VARIABLES = ("slurmdbd_config", "slurm_accounting", "slurm_configless", "slurm_spank_lua_scripts")
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    default: Any
+    meaning: str
+    example: str
+    per_host: bool = False
+
+
+_ALL = [
+    Variable(
+        "slurm_config",
+        {},
+        "Any slurm.conf key, over the defaults. `null` removes a default.",
+        "{ClusterName: aurora, SchedulerParameters: [bf_continue, bf_max_job_test=500]}",
+    ),
+    Variable(
+        "slurm_nodes",
+        [],
+        "Node lines: keys that override what was discovered, or nodes outside the inventory. "
+        "An entry named `DEFAULT` applies to the entries after it.",
+        '[{name: "gpu[01-04]", Features: a100, Weight: 10}]',
+    ),
+    Variable(
+        "slurm_partitions",
+        [],
+        "Partition lines. `groups` takes the nodes from inventory groups; with neither it nor `Nodes`, a partition "
+        "has all nodes. With no entry there is one default partition, `batch`.",
+        '[{name: batch, Default: true, MaxTime: "2-00:00:00"}, {name: gpu, groups: [gpu_nodes]}]',
+    ),
+    Variable("slurm_cgroup_config", {}, "Any cgroup.conf key, over the defaults.", "{ConstrainSwapSpace: false}"),
+    Variable(
+        "slurm_gres_config",
+        [],
+        "The lines of gres.conf.",
+        '[{NodeName: "gpu[01-04]", Name: gpu, File: "/dev/nvidia[0-3]"}]',
+    ),
+    Variable(
+        "slurm_cgroups",
+        True,
+        "Confine jobs with cgroups. `false` is for hosts that cannot, such as containers.",
+        "false",
+    ),
+    Variable(
+        "slurm_user",
+        {},
+        "The account that slurmctld runs as: `name` (`slurm`, or `root`), and for hosts that lack it `uid`, `gid`, "
+        "`group`, `home`, `shell` and `comment`. The UID is by default the one in use, else 64030. "
+        "An account from LDAP is used, never shadowed.",
+        "{name: slurm, uid: 450}",
+    ),
+    Variable(
+        "slurm_munge_key",
+        None,
+        "A file with the munge key, vaulted or not. By default the cluster keeps its key, or gets a random one.",
+        "files/munge.key",
+    ),
+    Variable("slurm_munge_key_base64", None, "The munge key itself, in base64.", '"{{ vault_munge_key }}"'),
+    Variable(
+        "slurm_job_submit",
+        {},
+        "`script` is a file to deploy as job_submit.lua; the plugin is switched on with it.",
+        "{script: files/job_submit.lua}",
+    ),
+    Variable(
+        "slurm_spank_plugins",
+        [],
+        "SPANK plugins that are installed on the submit and compute hosts: `name`, `path`, `required` (default "
+        "`true`) and `args`. Each gets `plugstack.conf.d/NAME.conf`, so they load in the order of their names.",
+        "[{name: pyxis, path: spank_pyxis.so, required: false}]",
+    ),
+    Variable(
+        "slurm_version",
+        None,
+        "The Slurm to install on a new cluster, as a release, a version or a package's version. "
+        "Hosts that join later get the controller's. It never upgrades a cluster.",
+        '"24.11"',
+    ),
+    Variable(
+        "slurm_repository",
+        None,
+        "A signed package repository: `url`, and `gpg_key` as a file, a URL or armored text. "
+        'For apt, `url` is that of a flat repository, or "URL SUITE COMPONENT".',
+        "{url: https://packages.example.org/slurm/el9, gpg_key: files/slurm.asc}",
+    ),
+    Variable("slurm_extra_packages", [], "Further packages for every host of the cluster.", "[libpmi2-0]"),
+    Variable("slurm_build", {}, "How to build RPMs: see [Building RPMs](build.md).", '{release: "2"}'),
+    Variable(
+        "slurm_new_nodes_drained",
+        False,
+        "Nodes that are added to a running cluster stay drained until you resume them.",
+        "true",
+    ),
+    Variable(
+        "slurm_allow",
+        [],
+        "Consent to the very harm that a refusal printed. Give it with `-e`, for one run.",
+        '["job_loss:node07"]',
+    ),
+    Variable("slurm_node_name", None, "The node's name; by default the short inventory name.", "c001", per_host=True),
+    Variable(
+        "slurm_address",
+        None,
+        "The name or address at which other hosts reach this node or controller.",
+        "c001-ib",
+        per_host=True,
+    ),
+    Variable(
+        "slurm_node",
+        {},
+        "Keys for this host's node line. They win over `slurm_nodes`.",
+        "{Features: rack7}",
+        per_host=True,
+    ),
+]
+VARIABLES = {variable.name: variable for variable in _ALL}

@@ -1,0 +1,18 @@
+- name: Declare slurmd
+  hpcops.slurm.declare:
+    hosts: [compute]
+    packages: [slurmd, logrotate]
+    places:
+      # Slurm fills in %h and %n itself.
+      - path: "{{ __slurm_cluster.paths.SlurmdSpoolDir if '%' not in __slurm_cluster.paths.SlurmdSpoolDir else '' }}"
+      - {path: "{{ __slurm_cluster.paths.SlurmdLogFile | default('', true) | dirname }}", kind: parent}
+    files:
+      - path: /etc/logrotate.d/slurmd
+        content: "{{ lookup('ansible.builtin.template', role_path ~ '/../config/templates/logrotate.j2') }}"
+    services:
+      - {name: slurmd, stage: nodes, log: "{{ __slurm_cluster.paths.SlurmdLogFile }}"}
+  vars:
+    __slurm_rotated:
+      daemon: slurmd
+      owner: root
+      logs: ["{{ __slurm_cluster.paths.SlurmdLogFile }}"]
