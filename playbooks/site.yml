@@ -10,6 +10,9 @@
       hpcops.slurm.settings:
       run_once: true
 
+- name: Build the RPMs, if there is a builder
+  ansible.builtin.import_playbook: build.yml
+
 - name: Survey
   hosts: "{{ query('hpcops.slurm.stage', 'survey', pattern=true) }}"
   <<: &stage

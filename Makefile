@@ -1,0 +1,68 @@
+# LAB_IMAGE is the hosts' base: trixie or bookworm (built here), or an image to pull, such as rockylinux:9.
+export LAB_IMAGE ?= trixie
+NODES ?= 32
+
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/collections
+ENV := .venv/installed
+
+.NOTPARALLEL:
+.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old bench docs
+
+help: ## List these targets
+	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*##/\t/' | expand -t 16
+
+setup:
+	@tools/setup.sh
+
+$(ENV): requirements-dev.txt | setup
+	@echo "Making the Python environment in .venv"
+	@test -x $(BIN)/pip || python3 -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.txt
+	@touch $@
+
+image: $(ENV)
+	@$(BIN)/python -m lab image
+
+demo: image ## Bring up a cluster in Docker and run jobs on it
+	@$(BIN)/python -m lab demo
+
+demo-down: $(ENV) ## Remove the demo cluster
+	@$(BIN)/python -m lab down demo
+
+test: lint unit scenario ## Lint, types, unit tests and the default scenario
+
+test-all: test test-slurm test-layouts test-safety test-old ## Every test
+
+lint: $(ENV) ## ruff, mypy and ansible-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint --offline
+
+unit: $(ENV) ## The tests that need no container
+	$(BIN)/pytest --quiet tests/unit
+
+scenario: image ## The default molecule scenario
+	$(BIN)/molecule test
+
+test-slurm: image ## The checker and the rehearsal against real Slurm 24.11 and 22.05
+	$(BIN)/pytest --quiet tests/slurm
+
+test-layouts: image ## Other shapes of cluster, and hosts that are not fit for one
+	$(BIN)/pytest --verbose tests/cluster/layouts
+
+test-safety: image ## Mistakes and failures on a cluster with jobs
+	$(BIN)/molecule test --scenario-name safety
+
+test-old: ## The default and safety scenarios on Slurm 22.05
+	$(MAKE) scenario test-safety LAB_IMAGE=bookworm
+
+bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
+	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
+
+docs: $(ENV) ## Write the generated docs again
+	$(BIN)/python -m tools.write_reference
+
+-include lab/*/*.mk
