@@ -11,7 +11,7 @@ MAX_RANGE = 65536
 _ITEM = re.compile(r"(?:[^\[\], \t\n]+|\[[^\[\]]*\])+|[\[\]]")
 _BRACKET = re.compile(r"\[([^\]]*)\]")
 _RANGE = re.compile(r"(\s*[0-9]{1,18})(?:-([0-9]{1,18})?)?")
-_DIGITS = re.compile(r"([0-9]+)")
+_DIGITS = re.compile(r"([0-9]{1,18})")
 
 _Range = Tuple[int, int, int]  # first, last, width
 _Pattern = Tuple[List[str], List[List[_Range]]]  # n + 1 literal parts around n brackets
@@ -86,7 +86,7 @@ def _ranges(numbers: List[str]) -> str:
 def _parse(text: str) -> List[_Pattern]:
     patterns = []
     for item in _ITEM.findall(text):
-        if item in "[]":
+        if item in ("[", "]"):
             raise HostlistError(f"{_shown(text)} has a bracket without its partner; write a range as name[1-4]")
         parts = _BRACKET.split(item)
         patterns.append((parts[::2], [[_range(text, part) for part in body.split(",")] for body in parts[1::2]]))

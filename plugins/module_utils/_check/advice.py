@@ -2,9 +2,9 @@
 
 _REPLACEMENTS = {
     "AccountingStoreJobComment": "use AccountingStoreFlags=job_comment",
-    "AccountingStorageLoc": "remove it; the database's name is StorageLoc in slurmdbd.conf",
+    "AccountingStorageLoc": "remove it (the database's name is StorageLoc in slurmdbd.conf)",
     "BlockLevels": "use BlockSizes",
-    "CgroupReleaseAgentDir": "remove it; Slurm cleans up its cgroups itself",
+    "CgroupReleaseAgentDir": "remove it, as Slurm cleans up its cgroups itself",
     "DefaultStorageHost": "use AccountingStorageHost or JobCompHost",
     "DefaultStorageLoc": "use JobCompLoc",
     "DefaultStoragePass": "use AccountingStoragePass or JobCompPass",
@@ -13,7 +13,7 @@ _REPLACEMENTS = {
     "DefaultStorageUser": "use JobCompUser",
     "MemLimitEnforce": "use JobAcctGatherParams=OverMemoryKill, or ConstrainRAMSpace=yes in cgroup.conf",
     "SallocDefaultCommand": "use LaunchParameters=use_interactive_step",
-    "SchedulerPort": "remove it; no scheduler listens on it",
+    "SchedulerPort": "remove it, as no scheduler listens on it",
     "TaskAffinity": "add task/affinity to TaskPlugin in slurm.conf",
     "accounting_storage/filetxt": "use accounting_storage/slurmdbd, or JobCompType=jobcomp/filetxt",
     "select/cons_res": "use select/cons_tres",
@@ -24,7 +24,7 @@ _REPLACEMENTS = {
     "default_gbytes": "remove it and give memory sizes with a unit",
     "kill_invalid_depend": "move it to DependencyParameters",
     "max_depend_depth": "move it to DependencyParameters",
-    "FAIR_TREE": "remove it; it is the default",
+    "FAIR_TREE": "remove it, as it is the default",
 }
 
 # Keys that Slurm still reads, but only to complain about or under a newer name, from the given release on.

@@ -17,7 +17,6 @@ _STRICT = frozenset(
         "PreemptMode",
         "PriorityUsageResetPeriod",
         "PrologFlags",
-        "ReconfigFlags",
         "SelectTypeParameters",
         "TaskPluginParam",
     }
@@ -53,7 +52,7 @@ def _check_flag(setting: Setting, item: str, release: str) -> Iterator[Finding]:
         message = f"{name} in {setting.key} needs a value; write {word.name}=VALUE"
         yield setting.finding(ERROR if strict else WARNING, "bad-value", message)
     elif word.type == "=#" and not re.fullmatch(r"-?[0-9]+", value):
-        yield setting.warning("bad-value", f"{item} in {setting.key} is not used as written; give a whole number")
+        yield setting.warning("bad-value", f"{item} in {setting.key} will not work as meant; give a whole number")
     elif strict and equals and not word.type:
         yield setting.error("bad-value", f"{item} in {setting.key} takes no value; write {word.name} alone")
     elif name.lower() == "autobind" and value.lower() not in ("none", "threads", "cores", "sockets"):

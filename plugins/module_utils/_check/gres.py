@@ -7,6 +7,7 @@ from . import vocabulary
 from .hostlists import read_hostlist, shown
 from .model import ERROR, WARNING, Document, Finding, Record, Setting, first
 from .nodes import Nodes
+from .values import bad_value
 
 _SHARED = ("mps", "shard")
 _COUNT = re.compile(r"([0-9]{1,19})(?:([KMGTP])(B|iB)?)?", re.IGNORECASE)
@@ -88,6 +89,8 @@ def _read_entry(record: Record, release: str, entries: List[Entry]) -> Iterator[
     device = first(options, "MultipleFiles", "File", "Files")
     files, file_faults = read_hostlist(device, release) if device else (None, [])
     yield from file_faults
+    if device and not all(path.startswith("/") for path in files or ()):
+        yield bad_value(device, "absolute paths")
     amount = len(files or [""])
     if device and device.key == "MultipleFiles":
         if first(options, "File", "Files") or amount < 2:
@@ -155,11 +158,11 @@ def _check_node(
     for item in re.findall(r"(?:[^,(]|\([^)]*\))+", setting.value):
         declared = _declared(item)
         if declared is None:
-            yield setting.error("bad-value", f"{item} in {setting} is not valid; write name[:type]:count")
+            yield setting.warning("bad-value", f"Slurm misreads {item} in {setting}; write name[:type]:count")
         elif declared.name not in types:
             if not conf.unread:
-                message = f"{setting}: {declared.name} is not in GresTypes; {_add_to_types(declared.name, types)}"
-                yield setting.error("gres-type", message)
+                message = f"Slurm ignores {declared.name} in {setting}; {_add_to_types(declared.name, types)}"
+                yield setting.warning("gres-type", message)
         else:
             if declared.type.isdigit():
                 message = f"{item} has the type {declared.type}, which looks like a count; write name[:type]:count"
@@ -179,12 +182,16 @@ def _check_supply(
         return
     if detects or declared.name in _SHARED:
         return
+    if gres is None:
+        # Each node may have its own.
+        message = "there are GPUs but no gres.conf; a node is made invalid unless its own lists them or sets AutoDetect"
+        yield conf.settings["GresTypes"].warning("gres-count", message)
+        return
     matching = [e for e in named if e.files and (not declared.type or e.type.lower() == declared.type.lower())]
     found = sum(entry.amount for entry in matching)
     wanted = ":".join(part for part in (declared.name, declared.type) if part)
     if found < declared.amount:
-        # Without gres.conf at hand, each node may have its own.
-        harmless = gres is None or "config_overrides" in conf.words("SlurmdParameters")
+        harmless = "config_overrides" in conf.words("SlurmdParameters")
         others = sorted({entry.type for entry in named if entry.type and entry not in matching})
         message = (
             f"{setting} on {shown(names)} declares {declared.amount} {wanted}, but gres.conf gives {found} with a File"

@@ -67,8 +67,8 @@ class Document:
         self.release = release
         self.settings: Dict[str, Setting] = {}  # the last value of each plain key
         self.records: List[Record] = []
-        self.written: List[Written] = []  # all that is in force, and DEFAULT lines
-        self.replaced: List[Written] = []  # what a later value of the same key overrides
+        self.written: List[Written] = []  # all that is in force
+        self.only_parsed: List[Written] = []  # DEFAULT lines, and values that a later one overrides
         self.findings: List[Finding] = []  # of syntax and key names
         self.unread: List[Finding] = []  # includes that could not be read, and might define anything
 

@@ -3,8 +3,9 @@
 from typing import Iterator, NamedTuple, Tuple
 
 from .gres import detectors
-from .model import Document, Finding, Setting
+from .model import ERROR, WARNING, Document, Finding, Setting
 from .plugins import BOTH, COMPUTE, CONTROLLER, named_plugins
+from .values import bad_value
 from .vocabulary import plugins
 
 _PROGRAMS = {
@@ -64,9 +65,11 @@ def needs_of(document: Document) -> Iterator[Need]:
 
 def check_programs(conf: Document) -> Iterator[Finding]:
     for setting, _ in _programs(conf):
+        # From 23.11 a bare Prolog is looked for beside slurm.conf, and from 26.05 a name may be a PowerAction's.
         served = setting.key in ("Prolog", "Epilog") and "/" not in setting.value and conf.release >= "23.11"
         if setting.value and not setting.value.startswith("/") and not served and conf.release < "26.05":
-            yield setting.warning("bad-value", f"{setting} is not an absolute path, so Slurm may not find it; give one")
+            fatal = setting.key.endswith("Slurmctld") and conf.release >= "23.11"
+            yield bad_value(setting, "an absolute path", ERROR if fatal else WARNING)
 
 
 def _programs(document: Document) -> Iterator[Tuple[Setting, Tuple[str, ...]]]:

@@ -6,7 +6,7 @@ from typing import Dict, Iterator, List, Optional, Set
 from .._hostlist import MAX_NAMES
 from . import vocabulary
 from .hostlists import read_hostlist, shown
-from .model import Document, Finding, Record, Setting, first
+from .model import ERROR, WARNING, Document, Finding, Record, Setting, first
 from .values import integer
 
 
@@ -28,6 +28,10 @@ class Nodes:
                 self.findings.append(record.head.error("bad-hostlist", message))
                 self.complete = False
                 break
+        most = conf.whole_file("MaxNodeCount")
+        if 0 < (integer(most.value) or 0) < len(self.by_name):
+            message = f"{most} is below the {len(self.by_name)} nodes that are defined; raise it"
+            self.findings.append(most.error("count-mismatch", message))
 
     def undefined(self, setting: Setting, names: List[str], severity: str, suggest: bool = False) -> Iterator[Finding]:
         missing = [name for name in names if name not in self.by_name]
@@ -46,7 +50,7 @@ class Nodes:
             self.complete = False
             return
         self._expanded += len(names)
-        if not names or (head.value.upper() == "ALL" and self._release >= "23.02"):
+        if not names or head.value.upper() == "ALL":
             yield head.error("bad-value", f"{head} is not a name that a node can have; give another")
         twice: Set[str] = set()
         for name in names:
@@ -58,7 +62,7 @@ class Nodes:
             earlier = self.by_name[min(twice)].head
             yield head.error("duplicate-node", f"{shown(twice)} is already defined by {earlier}; define each node once")
         for key in ("NodeHostname", "NodeAddr", "BcastAddr", "Port"):
-            if key in record.options:
+            if record.value(key):
                 yield from self._check_count(record.options[key], head, len(names))
 
     def _check_count(self, setting: Setting, head: Setting, nodes: int) -> Iterator[Finding]:
@@ -70,8 +74,9 @@ class Nodes:
             return
         if len(values) not in (1, nodes):
             message = f"{setting} has {len(values)} values for the {nodes} of {head}; give one for each node"
-            yield setting.error("count-mismatch", message)
-        elif is_port and not all(value.isdigit() and 0 < int(value) < 65536 for value in values):
+            spare = setting.key == "NodeHostname" and len(values) > nodes and self._release < "24.11"
+            yield setting.finding(WARNING if spare else ERROR, "count-mismatch", message)
+        elif is_port and not all(re.fullmatch("[0-9]{1,9}", port) and 0 < int(port) < 65536 for port in values):
             yield setting.error("bad-value", f"{setting} is not valid; give ports from 1 to 65535")
 
 

@@ -7,30 +7,19 @@ from . import vocabulary
 from .hostlists import read_hostlist
 from .model import ERROR, WARNING, Document, Finding, Record, Setting
 from .nodes import Nodes
-from .values import TRUE, seconds
+from .settings import is_multifactor
+from .values import BUILT_IN_TRES, TRUE, seconds
 
-_BUILT_IN_TRES = ("cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages")
 # Each suggestion compares a name with every node, so only the first few findings get one.
 _SUGGESTIONS = 5
 
 
 def check_partitions(conf: Document, nodes: Nodes) -> Iterator[Finding]:
-    sets = {record.head.value for record in conf.lines("NodeSet")}
-    suggested = 0
-    for record in conf.records:
-        if record.head.key in ("PartitionName", "NodeSet") and "Nodes" in record.options:
-            setting = record.options["Nodes"]
-            names, faults = read_hostlist(setting, conf.release)
-            yield from faults
-            # feature{x} and the like name nodes by what they are.
-            plain = [name for name in names or () if name not in sets and name.upper() != "ALL" and "{" not in name]
-            severity = ERROR if record.head.key == "PartitionName" else WARNING
-            for finding in nodes.undefined(setting, plain, severity, suggested < _SUGGESTIONS):
-                suggested += 1
-                yield finding._replace(message=f"{record.head}: {finding.message}")
+    yield from _check_members(conf, nodes)
     for record in conf.lines("NodeSet"):
         if record.head.value in nodes.by_name:
-            yield record.head.error("duplicate", f"{record.head} has the name of a node; rename the set")
+            severity = ERROR if conf.release >= "24.11" else WARNING
+            yield record.head.finding(severity, "duplicate", f"{record.head} has the name of a node; rename the set")
     for record in conf.lines("DownNodes"):
         names, faults = read_hostlist(record.head, conf.release)
         yield from (fault._replace(severity=WARNING) for fault in faults)
@@ -40,12 +29,30 @@ def check_partitions(conf: Document, nodes: Nodes) -> Iterator[Finding]:
         yield from _check_limits(record)
     if not conf.unread:
         for setting, _, _ in conf.written:
-            if setting.key == "TRESBillingWeights" or (setting.key == "PriorityWeightTRES" and _multifactor(conf)):
+            if setting.key in ("TRESBillingWeights", "TRESWeights") or (
+                setting.key == "PriorityWeightTRES" and is_multifactor(conf)
+            ):
                 yield from _check_weights(setting, conf)
 
 
-def _multifactor(conf: Document) -> bool:
-    return "multifactor" in conf.value("PriorityType", "multifactor" if conf.release >= "23.11" else "basic")
+def _check_members(conf: Document, nodes: Nodes) -> Iterator[Finding]:
+    sets = {record.head.value for record in conf.lines("NodeSet")}
+    used_sets: Set[str] = set()
+    suggested = 0
+    for record in conf.lines("PartitionName") + conf.lines("NodeSet"):
+        if record.value("Nodes", "ALL").upper() == "ALL":
+            continue
+        # Slurm looks into a set only when a partition uses it.
+        severity = ERROR if record.head.key == "PartitionName" or record.head.value in used_sets else WARNING
+        names, faults = read_hostlist(record.options["Nodes"], conf.release)
+        yield from (fault._replace(severity=severity) for fault in faults)
+        if severity == ERROR:
+            used_sets.update(sets.intersection(names or ()))
+        # From 24.11, feature{x} and the like name nodes by what they are.
+        plain = [name for name in names or () if name not in sets and not ("{" in name and conf.release >= "24.11")]
+        for finding in nodes.undefined(record.options["Nodes"], plain, severity, suggested < _SUGGESTIONS):
+            suggested += 1
+            yield finding._replace(message=f"{record.head} {finding.message}")
 
 
 def _check_names(conf: Document) -> Iterator[Finding]:
@@ -81,7 +88,7 @@ def _check_limits(record: Record) -> Iterator[Finding]:
 
 
 def _check_weights(setting: Setting, conf: Document) -> Iterator[Finding]:
-    tracked: Set[str] = {*_BUILT_IN_TRES, *conf.words("AccountingStorageTRES")}
+    tracked: Set[str] = {*BUILT_IN_TRES, *conf.words("AccountingStorageTRES")}
     if "gres/gpu" in tracked and conf.release >= "23.02":
         tracked |= {"gres/gpumem", "gres/gpuutil"}
     for item in setting.items:

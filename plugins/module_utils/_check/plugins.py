@@ -22,10 +22,11 @@ class _Slot(NamedTuple):
 _ALWAYS = vocabulary.OLDEST
 _SLOTS = {
     "AccountingStorageType": _Slot("accounting_storage", CONTROLLER),
-    "AcctGatherEnergyType": _Slot("acct_gather_energy", COMPUTE, is_list=True),
-    "AcctGatherFilesystemType": _Slot("acct_gather_filesystem", COMPUTE),
-    "AcctGatherInterconnectType": _Slot("acct_gather_interconnect", COMPUTE, _ALWAYS, True),
-    "AcctGatherProfileType": _Slot("acct_gather_profile", COMPUTE),
+    "AcctGatherEnergyType": _Slot("acct_gather_energy", BOTH, _ALWAYS, True),
+    "AcctGatherFilesystemType": _Slot("acct_gather_filesystem", BOTH),
+    "AcctGatherInfinibandType": _Slot("acct_gather_interconnect", BOTH, _ALWAYS, True),
+    "AcctGatherInterconnectType": _Slot("acct_gather_interconnect", BOTH, _ALWAYS, True),
+    "AcctGatherProfileType": _Slot("acct_gather_profile", BOTH),
     "AuthAltTypes": _Slot("auth", CONTROLLER, "23.11", True),
     "AuthType": _Slot("auth", BOTH, "23.11"),
     "BurstBufferType": _Slot("burst_buffer", CONTROLLER, _ALWAYS, True),
@@ -35,24 +36,29 @@ _SLOTS = {
     "CliFilterPlugins": _Slot("cli_filter", BOTH, _ALWAYS, True),
     "CoreSpecPlugin": _Slot("core_spec", COMPUTE, _ALWAYS),
     "CredType": _Slot("cred", BOTH, "23.11"),
+    "CryptoType": _Slot("cred", BOTH, "23.11"),
     "ExtSensorsType": _Slot("ext_sensors", CONTROLLER),
     "HashPlugin": _Slot("hash", BOTH, _ALWAYS),
     "JobAcctGatherType": _Slot("jobacct_gather", BOTH),
     "JobCompType": _Slot("jobcomp", CONTROLLER),
     "JobContainerType": _Slot("job_container", COMPUTE, _ALWAYS, True),
     "JobSubmitPlugins": _Slot("job_submit", CONTROLLER, _ALWAYS, True),
+    "LaunchType": _Slot("launch", COMPUTE, _ALWAYS),
     "MCSPlugin": _Slot("mcs", CONTROLLER),
     "MetricsType": _Slot("metrics", CONTROLLER),
     "MpiDefault": _Slot("mpi", COMPUTE, _ALWAYS),
     "NamespaceType": _Slot("namespace", COMPUTE, _ALWAYS, True),
     "NodeFeaturesPlugins": _Slot("node_features", BOTH, _ALWAYS, True),
+    "PowerPlugin": _Slot("power", CONTROLLER, _ALWAYS, True),
     "PreemptType": _Slot("preempt", CONTROLLER),
     "PrEpPlugins": _Slot("prep", BOTH, _ALWAYS, True),
     "PrioritySiteFactorPlugin": _Slot("site_factor", CONTROLLER),
     "PriorityType": _Slot("priority", CONTROLLER),
     "ProctrackType": _Slot("proctrack", COMPUTE),
+    "RoutePlugin": _Slot("route", BOTH),
     "SchedulerType": _Slot("sched", CONTROLLER),
     "SelectType": _Slot("select", BOTH),
+    "SlurmctldPlugstack": _Slot("slurmctld", CONTROLLER, _ALWAYS, True),
     "StorageType": _Slot("accounting_storage", ()),
     "SwitchType": _Slot("switch", BOTH),
     "TaskPlugin": _Slot("task", COMPUTE, _ALWAYS, True),
@@ -65,6 +71,7 @@ _RENAMED = {
     "acct_gather_infiniband/none": "acct_gather_interconnect/none",
     "acct_gather_infiniband/ofed": "acct_gather_interconnect/ofed",
     "cred/slurm": "auth/slurm",
+    "crypto/munge": "cred/munge",
     "mpi/openmpi": "mpi/none",
 }
 
@@ -81,7 +88,8 @@ def named_plugins(document: Document) -> Iterator[Plugin]:
     release = document.release
     for key, setting in document.settings.items():
         slot = _SLOTS.get(key)
-        if slot is None:
+        # Some keys outlive their whole family of plugins, and are then not looked at.
+        if slot is None or not (vocabulary.plugins(slot.family).names(release) or key == "JobContainerType"):
             continue
         for name in setting.items if slot.is_list else [setting.value]:
             if key == "CredType" and name.startswith("auth/") and release >= "23.11":
@@ -103,6 +111,11 @@ def check_plugins(document: Document) -> Iterator[Finding]:
         words = vocabulary.plugins(family)
         choices = tuple(f"{family}/{short}" for short in words.names(release))
         if name in choices or name == "mpi/pmix":
+            continue
+        if (family, name) == ("cgroup", "disabled"):
+            yield setting.error(
+                "newer-plugin", f"{setting} needs Slurm 24.05, not {release}; use cgroup/v1 or cgroup/v2"
+            )
             continue
         short = name[len(family) + 1 :] if name.startswith(family + "/") and name.islower() else ""
         removed, added = words.removed_in(short, release), words.added_in(short, release)

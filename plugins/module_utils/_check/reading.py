@@ -24,11 +24,11 @@ class _Reader:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._report = document.findings.append
-        self._defaults: Dict[str, Dict[str, Setting]] = {}
+        self._defaults: Dict[str, Dict[str, Written]] = {}
         self._plain: Dict[str, Written] = {}
 
     def finish(self) -> Document:
-        self._document.written.extend(self._plain.values())
+        self._document.written = list(dict.fromkeys([*self._document.written, *self._plain.values()]))
         return self._document
 
     def add_error(self, error: GrammarError) -> None:
@@ -70,19 +70,23 @@ class _Reader:
             written = self._known(setting, line_kind)
             if written:
                 self._replace(own, written)
-        self._document.written.extend([head, *own.values()])
-        for written in [head, *own.values()]:
-            self._check_swallowed(written.setting, line_kind)
-        options = dict(self._defaults.get(line_kind, {}), **{key: written.setting for key, written in own.items()})
-        takes_defaults = self._document.kind == "slurm.conf" and line_kind in _TAKE_DEFAULTS
-        if not takes_defaults or head.setting.value.upper() != "DEFAULT":
-            self._document.records.append(Record(head.setting, options))
-            return
+        options = {**self._defaults.get(line_kind, {}), **own}
+        if (
+            self._document.kind == "slurm.conf"
+            and line_kind in _TAKE_DEFAULTS
+            and head.setting.value.upper() == "DEFAULT"
+        ):
+            self._set_defaults(line_kind, options)
+        else:
+            self._document.written.extend([head, *options.values()])
+            self._document.records.append(Record(head.setting, {key: found.setting for key, found in options.items()}))
+
+    def _set_defaults(self, line_kind: str, options: Dict[str, Written]) -> None:
         for key in ("NodeHostname", "NodeAddr", "BcastAddr"):
             if key in options:
-                self._report(
-                    options.pop(key).error("bad-value", f"{key} cannot be a default; put it on each node's line")
-                )
+                message = f"{key} cannot be a default; put it on each node's line"
+                self._report(options.pop(key).setting.error("bad-value", message))
+        self._document.only_parsed.extend(options.values())
         self._defaults[line_kind] = options
 
     def _replace(self, seen: Dict[str, Written], written: Written) -> None:
@@ -93,21 +97,28 @@ class _Reader:
             self._report(
                 setting.warning("repeated-key", f"{setting.key} is set again, and only this value counts; keep one")
             )
-            self._document.replaced.append(earlier)
+            self._document.only_parsed.append(earlier)
         seen[setting.key] = written
 
-    def _check_swallowed(self, setting: Setting, line_kind: str) -> None:
+    def _swallowed_key(self, setting: Setting, line_kind: str) -> str:
+        """The key that became this setting's value, as in "Features= Weight=5"."""
         name, equals, _ = setting.value.partition("=")
-        if equals and setting.key != "Reason" and vocabulary.keys(self._document.kind, line_kind).latest(name):
-            message = f"{setting.key} is empty, so Slurm takes {setting.value} as its value; fill it in or remove it"
-            self._report(setting.error("empty-value", message))
+        free_text = setting.key.endswith(("Reason", "Pass", "Parameters"))
+        words = vocabulary.keys(self._document.kind, line_kind)
+        return name if equals and not free_text and words.latest(name) else ""
 
     def _known(self, setting: Setting, line_kind: str) -> Optional[Written]:
         word = vocabulary.keys(self._document.kind, line_kind).get(setting.key, self._document.release)
         if word is None:
             self._report(_explain_key(setting, self._document.kind, line_kind, self._document.release))
             return None
-        return Written(Setting(word.name, setting.value, setting.file, setting.line), line_kind, word.type)
+        setting = Setting(word.name, setting.value, setting.file, setting.line)
+        swallowed = self._swallowed_key(setting, word.name if word.type == "line" else line_kind)
+        if swallowed:
+            message = f"{word.name} is empty, so Slurm takes {swallowed}=... as its value; fill it in or remove it"
+            self._report(setting.error("empty-value", message))
+            return None
+        return Written(setting, line_kind, word.type)
 
 
 def _explain_key(setting: Setting, kind: str, line_kind: str, release: str) -> Finding:

@@ -1,9 +1,10 @@
 """Settings that are required, and settings that must go together or cannot."""
 
+import re
 from typing import Iterator, List, Optional, Set
 
 from .model import Document, Finding, Setting
-from .values import TRUE, integer, seconds
+from .values import BUILT_IN_TRES, TRUE, integer, seconds
 
 _CONSUMABLES = ("cr_cpu", "cr_cpu_memory", "cr_core", "cr_core_memory", "cr_socket", "cr_socket_memory")
 _PREEMPTIONS = ("off", "cluster", "cancel", "requeue", "on", "suspend")
@@ -14,7 +15,7 @@ def check_slurm_conf(conf: Document) -> Iterator[Finding]:
     yield from _single_settings(conf)
     # An include that could not be read may hold the setting that seems to be missing.
     if not conf.unread:
-        for check in (_required, _controllers, _selection, _preemption, _prolog_flags, _companions):
+        for check in (_required, _controllers, _selection, _preemption, _prolog_flags, _accounting, _companions):
             yield from check(conf)
 
 
@@ -67,6 +68,8 @@ def _single_settings(conf: Document) -> Iterator[Finding]:
             if ignored
             else at("FastSchedule").error("removed-key", message)
         )
+    if any(word.startswith("max_job_bf=") for word in conf.words("SchedulerParameters")):
+        yield at("SchedulerParameters").error("removed-flag", "Slurm refuses max_job_bf; use bf_max_job_test")
     if "mysql" in conf.value("AccountingStorageType").lower():
         setting = at("AccountingStorageType")
         yield setting.error("bad-value", f"{setting} is for slurmdbd alone; give accounting_storage/slurmdbd")
@@ -118,20 +121,25 @@ def _controllers(conf: Document) -> Iterator[Finding]:
         seen.add(name)
 
 
-def select_type(conf: Document) -> str:
+def is_multifactor(conf: Document) -> bool:
+    return "multifactor" in conf.value("PriorityType", "multifactor" if conf.release >= "23.11" else "basic")
+
+
+def _select_type(conf: Document) -> str:
     return conf.value("SelectType", "select/cons_tres" if conf.release >= "23.11" else "select/linear")
 
 
 def _selection(conf: Document) -> Iterator[Finding]:
-    select, parameters = select_type(conf), conf.whole_file("SelectTypeParameters")
+    select, parameters = _select_type(conf), conf.whole_file("SelectTypeParameters")
     words = conf.words("SelectTypeParameters")
     consumable = any(word in _CONSUMABLES for word in words)
+    given = words or (parameters.line and conf.release >= "24.05")
     if select == "select/linear":
         if consumable:
             yield _needs(parameters, "SelectType=select/cons_tres")
         if conf.value("TopologyPlugin") == "topology/tree" and conf.release >= "23.11":
             yield _conflict(conf.settings["TopologyPlugin"], "SelectType=select/linear")
-    elif select.startswith("select/cons_") and not consumable and (words or conf.release < "23.02"):
+    elif select.startswith("select/cons_") and given and not consumable:
         yield parameters.error(
             "conflict", f"{select} needs a unit in SelectTypeParameters; add CR_Core_Memory or the like"
         )
@@ -163,14 +171,23 @@ def _prolog_flags(conf: Document) -> Iterator[Finding]:
         yield setting.error("conflict", f"{setting}: NoHold cannot go with Contain, X11 or RunInJob; keep one")
     if "x11" in flags and conf.value("ProctrackType") == "proctrack/linuxproc":
         yield _conflict(setting, "ProctrackType=proctrack/linuxproc")
-    for key, word in (
-        ("JobContainerType", "tmpfs"),
-        ("NamespaceType", "tmpfs"),
-        ("NamespaceType", "linux"),
-        ("SlurmctldParameters", "enable_stepmgr" if conf.release >= "24.05" else "\n"),
-    ):
-        if word in conf.value(key) and not contains:
+    for key in ("JobContainerType", "NamespaceType"):
+        if re.search("tmpfs|linux", conf.value(key)) and not contains:
             yield _needs(conf.settings[key], "PrologFlags=Contain")
+    if "enable_stepmgr" in conf.words("SlurmctldParameters") and conf.release >= "24.05" and not contains:
+        yield _needs(conf.settings["SlurmctldParameters"], "PrologFlags=Contain")
+
+
+def _accounting(conf: Document) -> Iterator[Finding]:
+    at = conf.whole_file
+    extra_tres = set(conf.words("AccountingStorageTRES")) - set(BUILT_IN_TRES)
+    has_slurmdbd = "slurmdbd" in conf.value("AccountingStorageType")
+    if extra_tres and not has_slurmdbd:
+        yield _needs(at("AccountingStorageTRES"), "AccountingStorageType=accounting_storage/slurmdbd")
+    # These releases crash at start, as they look for a root association that is not there.
+    classic = {"no_fair_tree", "depth_oblivious"} & set(conf.words("PriorityFlags"))
+    if classic and is_multifactor(conf) and not has_slurmdbd and "23.11" <= conf.release <= "24.11":
+        yield _needs(at("PriorityFlags"), "AccountingStorageType=accounting_storage/slurmdbd")
 
 
 def _companions(conf: Document) -> Iterator[Finding]:
@@ -179,6 +196,8 @@ def _companions(conf: Document) -> Iterator[Finding]:
         yield _needs(at("MCSParameters"), "MCSPlugin")
     if conf.value("MCSPlugin") == "mcs/group" and "MCSParameters" not in conf.settings:
         yield _needs(at("MCSPlugin"), "MCSParameters")
+    if conf.value("JobCompType") == "jobcomp/script" and "JobCompLoc" not in conf.settings and conf.release >= "23.02":
+        yield _needs(at("JobCompType"), "JobCompLoc")
     if integer(conf.value("SlurmSchedLogLevel")) and "SlurmSchedLogFile" not in conf.settings:
         yield _needs(at("SlurmSchedLogLevel"), "SlurmSchedLogFile")
     if seconds(conf.value("PriorityDecayHalfLife")) == 0 and "PriorityUsageResetPeriod" not in conf.settings:

@@ -14,10 +14,9 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
     plugin = conf.settings.get("TopologyPlugin") if conf else None
     line_kind = _LINE_KINDS.get(plugin.value) if plugin else None
     if topology is None:
-        # From 25.05 topology.yaml may stand in for it.
-        if conf and plugin and line_kind:
-            severity = WARNING if conf.release >= "25.05" else "error"
-            yield plugin.finding(severity, "missing-file", f"{plugin} needs a topology.conf beside slurm.conf; add one")
+        # The hosts may have one that is not among the files at hand.
+        if plugin and line_kind:
+            yield plugin.warning("missing-topology", f"{plugin} needs a topology.conf beside slurm.conf; add one")
         return
     if conf and not conf.unread and not line_kind:
         for record in topology.records[:1]:

@@ -7,6 +7,7 @@ from .model import ERROR, WARNING, Document, Finding, Setting, Written
 
 UNLIMITED = ("unlimited", "infinite")
 TRUE = ("yes", "up", "true", "1")
+BUILT_IN_TRES = ("cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages")
 _FALSE = ("no", "down", "false", "0")
 _BITS = {"uint16": 16, "uint32": 32, "uint64": 64}
 _INTEGER = re.compile(r"\s*\+?(?:0[xX]([0-9a-fA-F]{1,20})|(0[0-7]{0,30})|([1-9][0-9]{0,30}))([kK]?)")
@@ -25,6 +26,11 @@ def _matching(pattern: str, wanted: str, severity: str = ERROR) -> Form:
     return Form(re.compile(pattern, re.IGNORECASE | re.ASCII).fullmatch, wanted, severity)
 
 
+def _each(pattern: str, wanted: str, separators: str = ",") -> Form:
+    item = re.compile(pattern)
+    return Form(lambda value: all(item.fullmatch(part) for part in re.split(f"[{separators}]", value) if part), wanted)
+
+
 def _at_least(least: int, severity: str = ERROR) -> Form:
     return Form(lambda value: (integer(value) or 0) >= least, f"{least} or more", severity)
 
@@ -38,6 +44,8 @@ def _port_range(value: str, single: bool) -> bool:
 
 def integer(value: str) -> Optional[int]:
     """Read a number as Slurm does: 0x10 is hexadecimal, 010 is octal, and 4k is 4096."""
+    if value.lower() in UNLIMITED:
+        return 0xFFFFFFFF
     match = _INTEGER.fullmatch(value)
     if not match:
         return None
@@ -61,8 +69,13 @@ def seconds(value: str) -> Optional[float]:
 _TIME = Form(lambda value: seconds(value) is not None, "minutes, [days-]hours:minutes:seconds or UNLIMITED")
 _LEVELS = "quiet|fatal|error|info|verbose|debug|debug2|debug3|debug4|debug5"
 _LEVEL = _matching(rf"\d.*|{_LEVELS}", "one of " + _LEVELS.replace("|", ", "))
-_LIMIT = "(ALL|NONE|(RLIMIT_)?(AS|CORE|CPU|DATA|FSIZE|MEMLOCK|NOFILE|NPROC|RSS|STACK))"
-_LIMITS = _matching(rf"(,*{_LIMIT})*,*", "ALL, NONE or a list of limits such as MEMLOCK,NOFILE")
+_LIMITS = _each(
+    "ALL|NONE|(RLIMIT_)?(AS|CORE|CPU|DATA|FSIZE|MEMLOCK|NOFILE|NPROC|RSS|STACK)",
+    "ALL, NONE or a list of limits in capitals, such as MEMLOCK,NOFILE",
+)
+_TRES = _each(
+    "(?i)billing|cpu|energy|mem|node|pages|vmem|(bb|fs|gres|ic|license)/.+", "a list such as gres/gpu,license/matlab"
+)
 _PURGE = _matching(r"\d+(|m|mo|mon|mont|months?|d|da|days?|h|ho|hou|hours?)", "a number of hours, days or months")
 _PERCENT = Form(lambda value: not value.startswith("-"), "a percentage of 0 or more", WARNING)
 _STATE = _matching(
@@ -73,18 +86,25 @@ _CPU_BIND = _matching(
     r"(,?(none|off|boards?|sockets?|ldoms?|cores?|threads?|v|verbose))+", "none, socket, ldom, core or thread", WARNING
 )
 _MINUTES = _matching(r"\d+|UNLIMITED|INFINITE", "a number of minutes or UNLIMITED", WARNING)
+# Slurm takes a word here as some number, and then powers idle nodes down.
 _SUSPEND = _matching(r"\d+|-1|NONE|INFINITE", "a number of seconds or INFINITE")
-_ABSOLUTE = _matching(r"/.*", "an absolute path")
+_ABSOLUTE = _matching(r"/.*", "an absolute path", WARNING)
 
 # By kind of line and key. A key of slurmdbd.conf or cgroup.conf means the same as its namesake in slurm.conf.
 _FORMS: Dict[Tuple[str, str], Form] = {
-    ("", "BcastExclude"): _matching(r"none|(,*/[^,]*(?=,|$))*,*", "none or a list of absolute paths"),
+    ("", "AccountingStorageTRES"): _TRES,
+    ("", "BcastExclude"): _each("(?i)none|/.*", "none or a list of absolute paths"),
     ("", "FirstJobId"): _at_least(1),
-    ("", "Licenses"): _matching(r"([,;|]*[^\s,;|:=]+([:=]\d*)?(?=[,;|]|$))*[,;]*", "a list of name[:count]"),
+    ("", "Licenses"): _each(r"[^\s:=]+([:=]\d*)?", "a list of name[:count]", ",;"),
     ("", "MaxDBDMsgs"): _at_least(10000),
     ("", "MaxJobCount"): _at_least(1),
+    ("", "MaxJobId"): _at_least(1),
+    ("", "MaxNodeCount"): Form(lambda value: (integer(value) or 0) <= 65536, "at most 65536"),
     ("", "MaxStepCount"): _at_least(1),
+    ("", "MessageTimeout"): _at_least(1),
+    ("", "MpiDefault"): _matching(r"[^/]*|.*none", "the bare name, such as pmix, or srun fails"),
     ("", "MinJobAge"): _at_least(2, WARNING),
+    ("", "PluginDir"): _each("/.*", "absolute paths, joined with colons", ":"),
     ("", "PreemptExemptTime"): _TIME,
     ("", "PriorityCalcPeriod"): Form(
         lambda value: 0 < (seconds(value) or 0) < float("inf"), "a time of 1 minute or more"
@@ -102,8 +122,10 @@ _FORMS: Dict[Tuple[str, str], Form] = {
     ("", "SlurmctldSyslogDebug"): _LEVEL,
     ("", "SlurmdDebug"): _LEVEL,
     ("", "SlurmdPort"): Form(lambda value: 0 < (integer(value) or 0) < 65536, "a port from 1 to 65535"),
+    ("", "SlurmdSpoolDir"): _ABSOLUTE,
     ("", "SlurmdSyslogDebug"): _LEVEL,
     ("", "SrunPortRange"): Form(lambda value: _port_range(value, False), "a range such as 60001-63000", WARNING),
+    ("", "StateSaveLocation"): _ABSOLUTE,
     ("", "SuspendTime"): _SUSPEND,
     ("", "TreeWidth"): _at_least(1, WARNING),
     ("", "AllowedRAMSpace"): _PERCENT,
@@ -137,20 +159,19 @@ def takes_time(key: str, line_kind: str) -> bool:
 
 
 def check_values(document: Document) -> Iterator[Finding]:
-    for written in document.replaced:
+    for written in document.only_parsed:
         yield from _check_type(written)
     for written in document.written:
         faults = list(_check_type(written))
         yield from faults
         setting = written.setting
         form = _PURGE if re.fullmatch(r"Purge\w+After", setting.key) else _FORMS.get((written.line_kind, setting.key))
-        unlimited_number = written.type in _BITS and setting.value.lower() in UNLIMITED
-        if form and not faults and not unlimited_number and not form.accepts(setting.value):
+        if form and not faults and not form.accepts(setting.value):
             yield bad_value(setting, form.wanted, form.severity)
 
 
 def bad_value(setting: Setting, wanted: str, severity: str = ERROR) -> Finding:
-    verdict = "is not valid" if severity == ERROR else "is not used as written"
+    verdict = "is not valid" if severity == ERROR else "will not work as meant"
     return setting.finding(severity, "bad-value", f"{setting} {verdict}; give {wanted}")
 
 

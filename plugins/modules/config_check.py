@@ -1,0 +1,123 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Check Slurm's config files."""
+
+DOCUMENTATION = r"""
+module: config_check
+short_description: Find what Slurm would refuse or ignore in its config files
+version_added: 0.1.0
+description:
+  - Checks C(slurm.conf), C(gres.conf), C(cgroup.conf), C(topology.conf) and C(slurmdbd.conf), each by itself and
+    against the others, and reports all findings at once.
+  - An error is something that Slurm refuses or that does harm, and it fails the task. What Slurm merely ignores is a
+    warning.
+  - Changes nothing, and needs no Slurm on the host.
+options:
+  path:
+    description:
+      - The file to check. Its name tells its kind, so it must hold one of the five names, as C(slurm.conf.new) does.
+      - Its includes and the other kinds of file beside it are checked too. A folder stands for the files in it.
+    type: path
+    required: true
+  slurm_version:
+    description:
+      - The Slurm that must run the files, such as V("24.11") or V("24.11.5"). Write it in quotes.
+      - The default is the version of a Slurm daemon on the host, or else the newest release that the checker knows.
+    type: str
+attributes:
+  check_mode:
+    description: Runs the same in check mode.
+    support: full
+  diff_mode:
+    description: Changes nothing, so there is no difference to show.
+    support: none
+notes:
+  - Where the version in question is installed, a key or plugin of C(slurm.conf) that it takes is never called unknown.
+  - Programs, accounts and hardware that the files name are not looked for. The C(hpcops.slurm.site) playbook does that.
+  - A hostlist may name a million hosts, and a file may have 64 MiB.
+author: hpcops.slurm maintainers
+"""
+
+EXAMPLES = r"""
+- name: Check the live files
+  hpcops.slurm.config_check:
+    path: /etc/slurm/slurm.conf
+
+- name: Find out what an upgrade would break
+  hpcops.slurm.config_check:
+    path: /etc/slurm
+    slurm_version: "26.05"
+  register: upgrade
+  failed_when: false
+"""
+
+RETURN = r"""
+findings:
+  description: All findings, in the order of file and line.
+  returned: always
+  type: list
+  elements: dict
+  contains:
+    severity:
+      description: V(error) or V(warning).
+      type: str
+      sample: error
+    rule:
+      description: The name of the rule.
+      type: str
+      sample: unknown-key
+    file:
+      description: The path of the file, which may be an included one.
+      type: str
+      sample: /etc/slurm/slurm.conf
+    line:
+      description: The line on which the setting starts, or 0 for the file as a whole.
+      type: int
+      sample: 12
+    message:
+      description: What is wrong, and how to mend it.
+      type: str
+      sample: Slurm 24.11 has no key SlurmdTimout for slurm.conf; did you mean SlurmdTimeout?
+slurm_version:
+  description: The release by which the files were judged.
+  returned: when the files could be read
+  type: str
+  sample: "24.11"
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._check import ERROR, Finding
+from ..module_utils._check.on_disk import check_path
+
+_REPORTED = ("severity", "rule", "file", "line", "message")
+
+
+def _describe(finding: Finding) -> str:
+    return f"{finding.file}{f':{finding.line}' if finding.line else ''}: {finding.message}"
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={"path": {"type": "path", "required": True}, "slurm_version": {"type": "str"}},
+        supports_check_mode=True,
+    )
+    try:
+        findings, release = check_path(module.params["path"], module.params["slurm_version"])
+    except OSError as error:
+        module.fail_json(msg=f"Cannot read {error.filename}: {error.strerror}", findings=[])
+    except ValueError as error:
+        module.fail_json(msg=f"Cannot check {module.params['path']}: {error}", findings=[])
+    result = {
+        "changed": False,
+        "slurm_version": release,
+        "findings": [{field: getattr(finding, field) for field in _REPORTED} for finding in findings],
+    }
+    errors = [_describe(finding) for finding in findings if finding.severity == ERROR]
+    if errors:
+        module.fail_json(msg="\n".join([f"Errors for Slurm {release}:", *errors]), **result)
+    module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()
