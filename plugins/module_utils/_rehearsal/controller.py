@@ -63,6 +63,7 @@ def _against_live_queue(stage: Stage, live: LiveController, first: jobs.Queue, s
         behind = jobs.lagging(first, now, outcome.queue)
         if not behind:
             return Verdict(jobs=_unfinished(now), ended=_describe(jobs.ended(now, outcome.queue), outcome))
+        live.ask_for_save()
         if not state.wait_for_save(live.state_folder, stamp):
             break
         stamp = state.stamp(live.state_folder)

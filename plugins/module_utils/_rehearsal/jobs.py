@@ -6,10 +6,11 @@ from typing import Dict, List, Mapping, NamedTuple
 from .process import log_lines
 
 _SEPARATOR = "\x1f"
-_FIELDS = ("JobID", "JobArrayID", "UserID", "State", "RestartCnt", "SubmitTime", "EndTime", "TimeUsed")
-_MORE_FIELDS = ("NodeList", "Partition", "ReqNodes", "ExcNodes", "Reason")
-SQUEUE = ["squeue", "--all", "--noheader", "--sort=i", "--Format"]
-SQUEUE.append(",".join(f"{field}:0{_SEPARATOR}" for field in _FIELDS + _MORE_FIELDS))
+_FIELDS = (
+    "JobID JobArrayID UserID State RestartCnt SubmitTime EndTime TimeUsed NodeList Partition ReqNodes ExcNodes Reason"
+)
+_FORMAT = ",".join(f"{field}:0{_SEPARATOR}" for field in _FIELDS.split())
+SQUEUE = ("squeue", "--all", "--noheader", "--sort=i", "--Format", _FORMAT)
 SQUEUE_ENVIRONMENT = {"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"}
 
 _STARTED = ("RUNNING", "SUSPENDED", "CONFIGURING", "STOPPED", "SIGNALING", "RESIZING")
@@ -47,23 +48,22 @@ Queue = Mapping[int, Job]
 def parse_queue(output: str) -> Dict[int, Job]:
     """Jobs by their own number, which an array's label is not. Lines that are not rows are squeue's warnings."""
     queue = {}
-    for row in (line.split(_SEPARATOR) for line in output.split("\n")):
-        if len(row) > len(_FIELDS + _MORE_FIELDS):
-            number, label, uid, state, restarts, submitted, ends, used, nodes, partition, wanted, shunned, reason = row[
-                :13
-            ]
-            queue[int(number)] = Job(
-                label,
-                int(uid),
-                state,
-                int(restarts),
-                _epoch(submitted),
-                _epoch(ends),
-                _seconds(used),
-                nodes,
-                partition,
-                f"{wanted}/{shunned}",
-                reason,
+    names = _FIELDS.split()
+    for cells in (line.split(_SEPARATOR) for line in output.split("\n")):
+        if len(cells) > len(names):
+            row = dict(zip(names, cells))
+            queue[int(row["JobID"])] = Job(
+                label=row["JobArrayID"],
+                uid=int(row["UserID"]),
+                state=row["State"],
+                restarts=int(row["RestartCnt"]),
+                submitted=_epoch(row["SubmitTime"]),
+                ends=_epoch(row["EndTime"]),
+                seconds_running=_seconds(row["TimeUsed"]),
+                nodes=row["NodeList"],
+                partition=row["Partition"],
+                asked_nodes=row["ReqNodes"] + "/" + row["ExcNodes"],
+                reason=row["Reason"],
             )
     return queue
 
@@ -94,12 +94,17 @@ def ended(live: Queue, rehearsed: Queue) -> Dict[int, Job]:
 
 def ended_since(start: int, rehearsed: Queue, reasons: Mapping[int, str]) -> Dict[int, Job]:
     """With no live queue to compare: the jobs that Slurm complained of, and ended or requeued after `start`."""
+
+    def is_victim(job: Job) -> bool:
+        if job.unfinished:
+            return job.submitted >= start  # A requeue resets the time of submission.
+        # A suspended job's end is dated back, and a requeued one has none.
+        return job.ends >= start or (job.state in ("COMPLETING", "NODE_FAIL") and job.reason == "NodeDown")
+
     return {
-        number: job._replace(state="RUNNING" if job.nodes or job.submitted >= start else "PENDING")
+        number: job._replace(state="RUNNING" if job.nodes or job.unfinished else "PENDING")
         for number, job in rehearsed.items()
-        if number in reasons
-        and not job.started
-        and (job.submitted >= start or (not job.unfinished and job.ends >= start))
+        if number in reasons and is_victim(job)
     }
 
 
@@ -115,6 +120,8 @@ def reasons_in(log: str) -> Dict[int, str]:
 def _is_behind(copied: Job, live: Job) -> bool:
     if copied.restarts != live.restarts:
         return copied.restarts < live.restarts
+    if copied.submitted < live.submitted:  # Copied in the middle of a requeue.
+        return True
     if live.started:
         return copied.state in _WAITING
     return (set(copied.partition.split(",")), copied.asked_nodes) != (set(live.partition.split(",")), live.asked_nodes)

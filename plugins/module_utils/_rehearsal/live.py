@@ -10,6 +10,8 @@ from .._grammar import render
 from . import jobs
 from .settings import Settings
 
+# Above the highest job id, that of a federation included.
+_IMPOSSIBLE_JOB = str(0xFFFFFFFF)
 _ADDRESS_KEYS = ("SlurmctldHost", "SlurmctldAddr", "ControlMachine", "ControlAddr", "BackupController", "BackupAddr")
 _CLIENT_KEYS = (
     "ClusterName",
@@ -52,9 +54,16 @@ class LiveController:
         result = self._ask(jobs.SQUEUE)
         return jobs.parse_queue(result.stdout) if result.rc == 0 else None
 
+    def ask_for_save(self) -> None:
+        """Have the queue saved, which a start by the backfill scheduler leaves for up to five minutes.
+
+        No command does only that, but slurmctld saves after every requeue request, even one that it refuses.
+        """
+        self._ask(["scontrol", "requeue", _IMPOSSIBLE_JOB])
+
     def _ask(self, argv: Sequence[str], timeout: int = 20) -> Result:
         # A file with no name cannot be left behind.
-        with tempfile.TemporaryFile() as file:
+        with tempfile.TemporaryFile(dir="/run") as file:
             file.write(os.fsencode(client_config(self._settings, timeout=timeout)))
             file.flush()
             environment = {"SLURM_CONF": f"/proc/{os.getpid()}/fd/{file.fileno()}", **jobs.SQUEUE_ENVIRONMENT}

@@ -54,7 +54,7 @@ def stamp(folder: str) -> Stamp:
 
 
 def wait_for_save(folder: str, previous: Stamp) -> bool:
-    """Wait until the queue is saved again. False means that slurmctld had nothing to save."""
+    """Wait until the queue is saved again. False means that it was not."""
     deadline = time.monotonic() + _SAVE_SECONDS
     while time.monotonic() < deadline:
         if stamp(folder) not in (previous, None):
