@@ -30,8 +30,8 @@ echo 9 >/etc/dnf/vars/releasever
 rm /usr/lib/python3/dist-packages/dnf-plugins/local.py /usr/lib/python3/dist-packages/dnf-plugins/system_upgrade.py
 
 # slurm.spec takes the man path of its Perl modules from here.
-sed -i "/^installsiteman3dir=/s|=.*|='/usr/local/share/man/man3'|" "$(perl -MConfig -e 'print $Config{archlib}')/Config_heavy.pl"
-sed -i "/^installsiteman3direxp=/d" "$(perl -MConfig -e 'print $Config{archlib}')/Config_heavy.pl"
+find /usr/lib -name Config_heavy.pl -exec sed -i "/^installsiteman3dir=/s|=.*|='/usr/local/share/man/man3'|" {} +
+perl -V:installsiteman3dir | grep /share/
 
 # With Debian's PMIx gone, MPI programs can only work through the one that is built.
 dpkg --purge --force-depends libpmix2t64
