@@ -7,4 +7,7 @@ DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends mun
 if slurmd -V | grep -q ' 22\.'; then
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends libpmix-dev
 fi
+# For the tests that compile the Lua SPANK plugin.
+DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+    gcc make pkgconf libc6-dev libslurm-dev liblua5.1-0-dev liblua5.3-dev liblua5.4-dev
 systemctl disable munge slurmctld slurmd

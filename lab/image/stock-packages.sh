@@ -4,6 +4,7 @@ set -eu
 
 mkdir -p /srv/packages/partial
 apt-get install --yes --download-only --no-install-recommends -o Dir::Cache::archives=/srv/packages \
-    munge slurmctld slurmd slurm-client logrotate libpmix-dev libpmi2-0 faketime
+    munge slurmctld slurmd slurm-client logrotate libpmix-dev libpmi2-0 faketime \
+    gcc make pkgconf libc6-dev libslurm-dev liblua5.1-0-dev liblua5.3-dev liblua5.4-dev
 rm -r /srv/packages/partial /srv/packages/lock
 echo 'deb [trusted=yes] file:/srv/packages ./' >/etc/apt/sources.list
