@@ -53,7 +53,9 @@ def test_a_file_to_be_removed_is_not_read(host):
 
 def test_cgroups_that_it_may_not_touch_hide_no_fault_and_make_none(host):
     files = {"/etc/slurm/cgroup.conf": "CgroupPlugin=cgroup/v1\nConstrainCores=yes\nConstrainRAMSpace=yes\n"}
-    assert harm(rehearse(host, CGROUPS + "JobAcctGatherType=jobacct_gather/cgroup\n", files, node="n1")) == NO_HARM
+    text = CGROUPS + "JobAcctGatherType=jobacct_gather/cgroup\nPrologFlags=Contain,X11\n"
+    text += "" if host.version == "22.05" else "TaskPluginParam=OOMKillStep\n"
+    assert harm(rehearse(host, text, files, node="n1")) == NO_HARM
     files["/etc/slurm/plugstack.conf"] = "required gone.so\n"
     assert "gone.so" in rehearse(host, CGROUPS, files, node="n1")["fatal"]
 

@@ -14,7 +14,7 @@ _UP = "slurmd started on "
 # What slurmd says of cgroups before it first writes to them or calls systemd, and so would say outside the fence too.
 _TRUE_CGROUP_FAULT = re.compile(
     r"cannot find \w+ plugin for|Hybrid mode is not supported|CgroupPlugin=disabled|not a valid cgroup2 mountpoint"
-    r"|incompatible memory enforcement|Could not open/read/parse"
+    r"|incompatible memory enforcement|Could not open/read/parse|Unable to process configuration file"
 )
 
 

@@ -20,7 +20,7 @@ _PREFIX = re.compile(r"^(\[[^\]]*\] )?(slurm\w+: )?")
 # Complaints that a sound config draws too, in the fence or anywhere.
 _NOISE = re.compile(
     r"Could not open .* (state )?file|No .* to recover|NOTE: Trying backup state|chdir\(|High latency"
-    r"|You can not have AccountingStorageEnforce|gathered, but not stored|Network is unreachable"
+    r"|You can not have AccountingStorageEnforce|gathered, but not stored|Network is unreachable|more than once"
     r"|MPI: Cannot create context|mpi/pmix.*(can not load|Couldn't load|init\(\) callback)|can not load PMIx"
 )
 

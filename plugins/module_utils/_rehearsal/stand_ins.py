@@ -70,8 +70,9 @@ def for_node(settings: Settings, with_cgroups: bool) -> Dict[str, str]:
     changes = _programs()
     if not with_cgroups:
         if settings.get("ProctrackType", "proctrack/cgroup") == "proctrack/cgroup":
-            forced["ProctrackType"] = "proctrack/linuxproc"
+            forced["ProctrackType"] = "proctrack/pgid"  # PrologFlags=X11 refuses linuxproc.
         changes["JobAcctGatherType"] = lambda value: re.sub(r"\bcgroup$", "linux", value)
+        changes["TaskPluginParam"] = lambda value: re.sub("(?i)OOMKillStep", "Verbose", value)  # It needs task/cgroup.
         changes["TaskPlugin"] = lambda value: (
             ",".join(name for name in value.split(",") if name not in ("cgroup", "task/cgroup")) or "task/none"
         )

@@ -28,10 +28,10 @@ def copy(folder: str) -> State:
         return State({}, [])
     os.seteuid(os.stat(folder).st_uid)
     try:
-        return _read_state(folder)
+        return read_state(folder)
     except PermissionError:
         os.seteuid(0)
-        return _read_state(folder)
+        return read_state(folder)
     finally:
         kernel.become_root_again()
 
@@ -63,7 +63,7 @@ def wait_for_save(folder: str, previous: Stamp) -> bool:
     return False
 
 
-def _read_state(folder: str) -> State:
+def read_state(folder: str) -> State:
     files = {}
     for name in {name[: -len(".old")] if name.endswith(".old") else name for name in os.listdir(folder)}:
         if name in _COPIED or (name.endswith("_state") and name not in _LEFT_OUT):
