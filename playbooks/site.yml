@@ -124,6 +124,11 @@
       loop: "{{ query('hpcops.slurm.stage', 'verify') }}"
       delegate_to: "{{ item }}"
       <<: *recorded
+    - name: Read the logs of those that have not
+      hpcops.slurm.stage: {name: diagnose}
+      loop: "{{ query('hpcops.slurm.stage', 'diagnose') }}"
+      delegate_to: "{{ item }}"
+      <<: *recorded
 
 - name: Roll back the other hosts' files
   hosts: "{{ query('hpcops.slurm.stage', 'restore', pattern=true) }}"

@@ -43,5 +43,6 @@ def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
         controller.set_partitions(lock.get("partitions", {}))
         held = [name for name, node in controller.nodes().items() if node["reason"] == HOLD_REASON]
         controller.update_nodes(held, "UNDRAIN")
-    store(LOCK, {"serial": lock["serial"]})
+    # With slurmctld down, the holds are left for the run that brings it back.
+    store(LOCK, {"serial": lock["serial"], "partitions": {} if controller else lock.get("partitions", {})})
     return controller.nodes() if controller else None

@@ -7,7 +7,9 @@ from ._commands import Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
 
-_NODE_FIELDS = re.compile(r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[)?", re.M)
+_NODE_FIELDS = re.compile(
+    r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
+)
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
 
 

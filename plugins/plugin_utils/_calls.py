@@ -8,7 +8,7 @@ from ._run import DONE, Run
 from ._work import STAGES
 
 _ROLLBACK_STEPS = {"restore": ["restore"], "restore_controller": ["restore", "revive"], "revive": ["revive"]}
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS = 30
 _NODES_PER_FURTHER_SECOND = 50
 
 
@@ -36,6 +36,9 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
         ]
     if stage in ("verify", "reverify"):
         return [_verify(Progress(run), after_rollback=stage == "reverify")]
+    if stage == "diagnose":
+        (slurmd,) = (service for service in run.get("calls/rollback", host)["services"] if service["name"] == "slurmd")
+        return [Call("daemon_log", slurmd | {"since": run.get("outcomes/survey", host).results[0]["survey"]["time"]})]
     if stage == "hold":
         return [
             Call("cluster_lock", {"holder": this["holder"], "hold": held(run.get("cluster"))}),

@@ -119,6 +119,10 @@ class Change(NamedTuple):
     def redefines(self) -> bool:
         return self.kind == NODE and bool(self.key) and self.key not in _LABELS
 
+    @property
+    def adds_nodes(self) -> bool:
+        return self.kind == NODE and not self.key and self.old is None
+
     def describe(self, release: str) -> str:
         subject = {
             NODE: f"node {fold(self.names)}: ",

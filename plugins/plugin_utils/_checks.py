@@ -26,7 +26,8 @@ def check_config(files: ConfigFiles, release: str | None, verdict: Verdict) -> l
         message = f"{files.origin(finding.file, finding.line, finding.key)}: {finding.message}"
         if finding.severity != ERROR:
             verdict.warnings.append(message)
-        elif finding.rule in UNKNOWN_TO_TABLES:
+        # With no GresTypes, slurmd does not read gres.conf, and so cannot vouch for it.
+        elif finding.rule in UNKNOWN_TO_TABLES and (files.value("GresTypes") or not finding.file.endswith("gres.conf")):
             doubts.append(Doubt("slurmctld" if finding.file == SLURM_CONF else "slurmd", message))
         else:
             verdict.errors.append(message)

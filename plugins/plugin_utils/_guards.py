@@ -12,7 +12,9 @@ from ._surveys import Surveys, has_foreign_config, is_member
 
 # munge refuses credentials from 300 s; a clock that is this far out is not being kept.
 MOST_SKEW_SECONDS = 120
-_SHARED_FOLDERS = re.compile(r"/([^/]*|(var|usr|usr/local|etc)/(lib|spool|log|run|tmp|cache|local|etc|slurm))/*")
+_SHARED_FOLDERS = re.compile(
+    r"/+(etc|home|mnt|opt|root|run|srv|tmp|usr|var|etc/slurm|usr/local|var/(cache|lib|local|log|run|spool|tmp))/*"
+)
 PATH_KEYS = ("StateSaveLocation", "SlurmdSpoolDir", "SlurmctldLogFile", "SlurmdLogFile", "SlurmSchedLogFile")
 
 
@@ -85,6 +87,8 @@ def check_paths(files: ConfigFiles, verdict: Verdict) -> None:
             verdict.errors.append(
                 f"{entry.origin} is {entry.value!r}; make it an absolute path with no spaces or wildcards."
             )
+        elif re.match(r"/+(dev|proc|sys)/", entry.value):
+            verdict.errors.append(f"{entry.origin} is {entry.value!r}; name a real path, or for no log make it null.")
         elif is_folder and _SHARED_FOLDERS.fullmatch(entry.value):
             verdict.errors.append(
                 f"{entry.origin} is {entry.value!r}, which others use too; name a folder of Slurm's own below it."

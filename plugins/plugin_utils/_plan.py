@@ -138,7 +138,7 @@ def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Decla
 
 def _order_nodes(settings: Settings, surveys: Surveys, cluster: Cluster, works: dict[str, Work]) -> set[str]:
     """Fit the nodes' actions to the controller's, and return the hosts whose slurmd will be a new process."""
-    redefined = {name for change in cluster.changes if change.redefines for name in change.names}
+    redefined = {name for change in cluster.changes if change.redefines or change.adds_nodes for name in change.names}
     reconfigures = RELOAD in works.get(settings.controller, Work()).actions.get("slurmctld", ())
     replaced = set()
     for host in settings.having("compute"):
@@ -151,7 +151,8 @@ def _order_nodes(settings: Settings, surveys: Surveys, cluster: Cluster, works: 
         actions = work.actions.get("slurmd", set())
         if RESTART in actions or (traits(cluster.release).reexecutes and (reconfigures or RELOAD in actions)):
             replaced.add(host.name)
-        if reconfigures:
+        # An older slurmd dies of a bad config with no word to the controller, so it is watched as it reloads.
+        if reconfigures and traits(cluster.release).reexecutes:
             work.drop_reload("slurmd")
     return replaced
 
@@ -164,12 +165,7 @@ def _instruct_controller(settings: Settings, surveys: Surveys, cluster: Cluster,
         states = [change for change in cluster.changes if change.kind == PARTITION and change.key == "state"]
         service["partitions"] = {name: (change.new or "UP").upper() for change in states for name in change.names}
         # Until the change is verified, a rollback could take new nodes away from under their jobs.
-        added = [
-            name
-            for change in cluster.changes
-            if change.kind == NODE and not change.key and change.old is None
-            for name in change.names
-        ]
+        added = [name for change in cluster.changes if change.adds_nodes for name in change.names]
         service["drain"] = {"nodes": added, "reason": NEW_NODE_REASON if settings.new_nodes_drained else HOLD_REASON}
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..module_utils._lock import HOLD_REASON
 from ._declarations import Declarations
 from ._holder import check_lock, this_run
 from ._model import Cluster, build_cluster
@@ -71,13 +72,17 @@ def plan(run: Run) -> list[str]:
     )
     run.put("plan", made)
     run.put("contents", made.contents)
-    # Each host's task reads its own share only.
-    for stage, calls in made.calls.items():
-        for host, call in calls.items():
-            run.put("calls/" + stage, call, host)
-    lock = run.get("surveys").controller["controller"]["lock"]
+    surveys: Surveys = run.get("surveys")
+    lock = surveys.controller["controller"]["lock"]
     if not run.get("lock"):
         # A change that was interrupted keeps its name, so that one rollback covers both runs.
         change = lock.get("change") or run.get("run")["holder"]["id"]
-        run.put("lock", {"change": change, "surveyed_serial": lock.get("serial", 0), "is_stale": "holder" in lock})
+        has_holds = lock.get("partitions") or any(node["reason"] == HOLD_REASON for node in surveys.live_nodes.values())
+        is_stale = "holder" in lock or bool(has_holds)
+        run.put("lock", {"change": change, "surveyed_serial": lock.get("serial", 0), "is_stale": is_stale})
+    if made.summary or run.get("lock")["is_stale"]:
+        # Each host's task reads its own share only.
+        for stage, calls in made.calls.items():
+            for host, call in calls.items():
+                run.put("calls/" + stage, call, host)
     return made.summary

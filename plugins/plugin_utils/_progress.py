@@ -15,6 +15,8 @@ from ._rehearsals import judge
 from ._run import DONE, FAILED, UNREACHABLE, Outcome, Run
 from ._work import STAGES
 
+_MOST_DIAGNOSED = 10
+
 
 class Progress:
     def __init__(self, run: Run) -> None:
@@ -24,7 +26,7 @@ class Progress:
 
     def hosts(self, stage: str) -> list[str]:
         if stage in STAGES:
-            return list(self.plan.calls[stage]) if self._may_go_on() else []
+            return [host for host in self.plan.calls[stage] if host not in self.troubles] if self._may_go_on() else []
         hosts: list[str] = getattr(self, "_hosts_" + stage)()
         return hosts
 
@@ -101,6 +103,8 @@ class Progress:
         }
         for host, why in result["rejected"].items():
             messages[host] = f"the controller cannot decode its munge credential: {why}"
+        for host, outcome in self.run.outcomes("diagnose").items():
+            messages[host] += "\n" + outcome.results[0]["words"] if outcome.status == DONE else ""
         return {host: Outcome(FAILED, message) for host, message in messages.items()}
 
     def _may_go_on(self) -> bool:
@@ -159,6 +163,11 @@ class Progress:
 
     def _hosts_verify(self) -> list[str]:
         return self._controller_if(self.run.hosts_of("lock") and self._may_go_on())
+
+    def _hosts_diagnose(self) -> list[str]:
+        verified = self.run.get("outcomes/verify", self.controller)
+        faults = verified.results[0]["faults"] if verified and verified.status == DONE else {}
+        return [self.plan.expected[node][0] for node in faults][:_MOST_DIAGNOSED]
 
     def _to_roll_back(self) -> list[str]:
         if self.refusal or self.check_mode or not self.is_harmed:

@@ -20,8 +20,8 @@ LIVE_FILES = "/etc/slurm /etc/munge /etc/systemd/system /etc/logrotate.d"
 
 
 class Run:
-    def __init__(self, done):
-        self.rc, self.output = done.returncode, done.stdout
+    def __init__(self, rc, text):
+        self.rc, self.output = rc, text
         recap = re.findall(r"^(\S+)\s+: ok=\d+\s+changed=(\d+)", self.output, re.MULTILINE)
         self.changed = {host for host, count in recap if count != "0"}
 
@@ -83,7 +83,7 @@ class Cluster:
 
     def start(self, *arguments, playbook=playbooks.SITE, env=None, **variables):
         """Start a playbook, with `variables` over those in `self.variables`, over the inventory's."""
-        extra = self.lab.folder / "extra.json"
+        extra = self.lab.folder / f"extra-{time.monotonic_ns()}.json"
         extra.write_text(json.dumps(self.variables | variables))
         argv = playbooks.command(self.lab, self.inventory, playbook, ["-e", f"@{extra}", "--timeout", "3", *arguments])
         return subprocess.Popen(
@@ -98,8 +98,13 @@ class Cluster:
 
     def attempt(self, *arguments, **options):
         with self.start(*arguments, **options) as process:
-            text = process.communicate(timeout=900)[0]
-        return Run(subprocess.CompletedProcess(process.args, process.returncode, text))
+            return self.finish(process)
+
+    def finish(self, process):
+        text = process.communicate(timeout=900)[0]
+        run = Run(process.returncode, text)
+        print(run)
+        return run
 
     def site(self, *arguments, **options):
         run = self.attempt(*arguments, **options)

@@ -37,6 +37,13 @@ def test_wrong_key_is_replaced_in_silence(cluster, tmp_path):
     assert cluster.as_alice("srun -w n02 true").rc == 0
 
 
+def test_key_replaced_under_a_running_munged_is_taken_up(cluster):
+    cluster.sh("n01", f"cp -p {KEY} /root/key; head -c 128 /dev/urandom >{KEY}; systemctl restart munge")
+    cluster.sh("n01", f"sleep 1.5; cat /root/key >{KEY}; rm /root/key")
+    assert cluster.site().changed == {"n01"}
+    assert cluster.as_alice("srun -w n01 true").rc == 0
+
+
 def test_supplied_key_must_be_the_clusters_and_may_be_vaulted(cluster, tmp_path):
     key = key_of(cluster, "ctl")
     other = base64.b64encode(bytes(range(64))).decode()

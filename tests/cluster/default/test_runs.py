@@ -22,7 +22,7 @@ def test_second_run_changes_nothing_with_one_call_per_host(cluster):
 def test_drift_is_found_and_mended(cluster):
     good = cluster.sh("ctl", f"cat {CONF}")
     cluster.sh("ctl", f"echo MaxJobCount=77 >>{CONF}; scontrol reconfigure")
-    cluster.sh("login", f"echo nonsense >{CONF}")
+    cluster.sh("login", f"echo nonsense >{CONF}; chmod 0700 /etc/slurm")
     cluster.sh("n01", "systemctl stop slurmd")
     cluster.sh("n02", "chmod 0644 /etc/munge/munge.key")
     assert cluster.site("--check").changed == {"ctl", "login", "n01", "n02"}

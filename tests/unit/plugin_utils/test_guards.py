@@ -1,0 +1,65 @@
+import pytest
+
+from plugins.module_utils._layout import MUNGE_KEY
+from plugins.plugin_utils._refusal import Refusal
+from tests.unit.plugin_utils.world import cluster_of, controller, established, settings_of, survey
+
+LDAP = {"uid": 64030, "gid": 64030, "local": False}
+NO_PROLOG = {"user": [], "group": [], "program": ["/prolog"], "library": []}
+
+
+@pytest.mark.parametrize(
+    ("variables", "surveys", "message"),
+    [
+        ({}, {"n1": survey("n1", clock_offset=(-400, -399))}, "n1: the clock is 399 s behind"),
+        ({}, {"n1": survey("n1", account=LDAP), "n2": survey("n2", account=None)}, "would shadow it"),
+        ({"slurm_user": {"uid": "7"}}, {}, "slurm_user.uid is 7"),
+        ({}, {"n1": survey("n1", version="25.05.1-1")}, "newer than the controller's"),
+        ({}, {"n1": survey("n1", plugins=[])}, "built without the plugin cgroup_v2"),
+        ({}, {"ctl": controller(version=None, platform="el 8")}, "would get Slurm 20.11"),
+        ({}, {"n1": None, "n2": None}, "Bring a compute node up"),
+        ({}, {"n1": survey("n1", member=True, key="key")}, "holds no state"),
+        ({"slurm_config": {"StateSaveLocation": "/var/spool/"}}, {}, "which others use too"),
+        ({"slurm_config": {"SlurmdLogFile": "/a {\\b"}}, {}, "no spaces or wildcards"),
+        ({"slurm_config": {"SlurmctldLogFile": "/dev/null"}}, {}, "for no log make it null"),
+    ],
+)
+def test_refusals(variables, surveys, message):
+    with pytest.raises(Refusal) as refusal:
+        cluster_of(settings_of(**variables), **surveys)
+    assert message in str(refusal.value)
+
+
+def test_slow_connection_is_no_clock_skew():
+    assert cluster_of(n1=survey("n1", clock_offset=(-500, 2))).release == "24.11"
+
+
+def test_keys_that_packages_made_do_not_count():
+    assert cluster_of(ctl=controller(key="a"), n1=survey("n1", key="a")).key.digest is None
+
+
+def test_members_outvote_a_controller_with_a_wrong_key():
+    members = {name: survey(name, member=True, key="good") for name in ("n1", "n2")}
+    key = cluster_of(ctl=established(), **members).key
+    assert (key.digest, key.host) == ("good", "n1")
+
+
+def test_recorded_key_breaks_a_tie():
+    node = survey("n1", member=True, key="good")
+    node["manifest"]["files"][MUNGE_KEY] = "good"
+    assert cluster_of(ctl=established(), n1=node, n2=None).key.digest == "good"
+
+
+def test_program_that_went_missing_later_only_warns():
+    settings = settings_of(slurm_config={"Prolog": "/prolog"})
+    node = survey("n1", member=True, key="key", lacking=NO_PROLOG)
+    assert "/prolog" in cluster_of(settings, ctl=established(settings), n1=node).warnings[0]
+    with pytest.raises(Refusal, match="names the program /prolog"):
+        cluster_of(settings, ctl=established(), n1=node)
+
+
+def test_installed_slurm_has_the_last_word_on_an_unknown_key():
+    settings = settings_of(slurm_config={"BrandNewKey": 1})
+    assert [doubt.daemon for doubt in cluster_of(settings).doubts] == ["slurmctld"]
+    with pytest.raises(Refusal, match="BrandNewKey"):
+        cluster_of(settings, ctl=controller(version=None))
