@@ -145,6 +145,9 @@ ADDITIONS = {
         PartitionName=p MaxTime=1:2:3:4
         PartitionName=p MaxTime=infinite State=down OverSubscribe=force:2
         PartitionName=p State=closed
+        PartitionName=p AllowQos=long
+        PartitionName=p QOS=long
+        PartitionName=p Exclusive=yes
         PartitionName=p OverSubscribe=true
         PartitionName=p Default=on
         PartitionName=p TRESBillingWeights="CPU=1.0,Mem=0.25G"

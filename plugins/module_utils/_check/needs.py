@@ -30,6 +30,11 @@ _PROGRAMS = {
     "TaskProlog": COMPUTE,
     "UnkillableStepProgram": COMPUTE,
 }
+# A bare Prolog is looked for beside slurm.conf, and the others may name a PowerAction.
+_BARE_SINCE = {
+    **dict.fromkeys(("Prolog", "Epilog"), "23.11"),
+    **dict.fromkeys(("RebootProgram", "ResumeProgram", "SuspendProgram"), "26.05"),
+}
 
 
 class Need(NamedTuple):
@@ -65,9 +70,8 @@ def needs_of(document: Document) -> Iterator[Need]:
 
 def check_programs(conf: Document) -> Iterator[Finding]:
     for setting, _ in _programs(conf):
-        # From 23.11 a bare Prolog is looked for beside slurm.conf, and from 26.05 a name may be a PowerAction's.
-        served = setting.key in ("Prolog", "Epilog") and "/" not in setting.value and conf.release >= "23.11"
-        if setting.value and not setting.value.startswith("/") and not served and conf.release < "26.05":
+        may_be_bare = setting.key in _BARE_SINCE and conf.release >= _BARE_SINCE[setting.key]
+        if setting.value and not setting.value.startswith("/") and not may_be_bare:
             fatal = setting.key.endswith("Slurmctld") and conf.release >= "23.11"
             yield bad_value(setting, "an absolute path", ERROR if fatal else WARNING)
 

@@ -139,7 +139,7 @@ def _built_in(name: str, family: str, release: str) -> bool:
     """From 23.11 on, most "none" plugins are no longer files, and Slurm takes any value that holds the word."""
     if family == "cgroup":
         return name == "autodetect" or (name == "disabled" and release >= "24.05")
-    if name == "topology/default" and release >= "25.05":
+    if family == "topology" and "default" in name and release >= "25.05":
         return True
     was_a_file = vocabulary.plugins(family).removed_in("none", release) or family == "namespace"
     return bool(was_a_file) and ("none" in name.lower() if family != "preempt" else name == "preempt/none")

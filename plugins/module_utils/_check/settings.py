@@ -8,6 +8,7 @@ from .values import BUILT_IN_TRES, TRUE, integer, seconds
 
 _CONSUMABLES = ("cr_cpu", "cr_cpu_memory", "cr_core", "cr_core_memory", "cr_socket", "cr_socket_memory")
 _PREEMPTIONS = ("off", "cluster", "cancel", "requeue", "on", "suspend")
+_SLURMDBD = "AccountingStorageType=accounting_storage/slurmdbd"
 _MAX_JOB_ID = 0x03FFFFFF
 
 
@@ -158,7 +159,7 @@ def _preemption(conf: Document) -> Iterator[Finding]:
     plugin = conf.value("PreemptType", "preempt/none")
     if modes in ({"suspend"}, {"on"}):
         yield mode.error("conflict", f"{mode} needs GANG too; give SUSPEND,GANG")
-    if plugin == "preempt/none" and (preempts or "within" in modes):
+    if plugin == "preempt/none" and (preempts or modes & {"within", "priority"}):
         yield _needs(mode, "PreemptType=preempt/qos or preempt/partition_prio")
     if plugin in ("preempt/qos", "preempt/partition_prio") and not preempts:
         yield _needs(conf.settings["PreemptType"], "PreemptMode=CANCEL, REQUEUE or SUSPEND,GANG")
@@ -183,11 +184,15 @@ def _accounting(conf: Document) -> Iterator[Finding]:
     extra_tres = set(conf.words("AccountingStorageTRES")) - set(BUILT_IN_TRES)
     has_slurmdbd = "slurmdbd" in conf.value("AccountingStorageType")
     if extra_tres and not has_slurmdbd:
-        yield _needs(at("AccountingStorageTRES"), "AccountingStorageType=accounting_storage/slurmdbd")
+        yield _needs(at("AccountingStorageTRES"), _SLURMDBD)
+    for record in [] if has_slurmdbd else conf.lines("PartitionName"):
+        for key, since in (("AllowQos", "25.11"), ("DenyQos", "25.11"), ("QOS", "26.05")):
+            if conf.release >= since and record.value(key, "ALL").upper() not in ("ALL", ""):
+                yield _needs(record.options[key], _SLURMDBD)
     # These releases crash at start, as they look for a root association that is not there.
     classic = {"no_fair_tree", "depth_oblivious"} & set(conf.words("PriorityFlags"))
     if classic and is_multifactor(conf) and not has_slurmdbd and "23.11" <= conf.release <= "24.11":
-        yield _needs(at("PriorityFlags"), "AccountingStorageType=accounting_storage/slurmdbd")
+        yield _needs(at("PriorityFlags"), _SLURMDBD)
 
 
 def _companions(conf: Document) -> Iterator[Finding]:

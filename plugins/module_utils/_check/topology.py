@@ -4,7 +4,7 @@ from typing import Dict, Iterator, List, Optional, Set
 
 from . import vocabulary
 from .hostlists import read_hostlist, shown
-from .model import WARNING, Document, Finding, Record
+from .model import ERROR, WARNING, Document, Finding, Record
 from .nodes import Nodes
 
 _LINE_KINDS = {"topology/tree": "SwitchName", "topology/block": "BlockName", "topology/ring": "RingName"}
@@ -36,7 +36,9 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
         if units.setdefault(head.value, record) is not record:
             yield head.error("duplicate", f"{head} is defined twice; merge or rename them")
         if head.key == "SwitchName" and ("Nodes" in record.options) == ("Switches" in record.options):
-            yield head.error("topology", f"{head} must have either Nodes or Switches; give exactly one")
+            # From 25.05, nodes may join an empty switch later.
+            severity = WARNING if topology.release >= "25.05" and "Nodes" not in record.options else ERROR
+            yield head.finding(severity, "topology", f"{head} must have either Nodes or Switches; give exactly one")
         if "Nodes" in record.options:
             names, faults = read_hostlist(record.options["Nodes"], topology.release)
             yield from faults
@@ -53,7 +55,9 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
         if line_kind:
             yield where.error("topology", f"{plugin} needs a {line_kind} line with nodes, and there is none; add one")
     elif nodes and nodes.complete and nodes.by_name:
-        left_out = [name for name in nodes.by_name if name not in placed]
+        left_out = [
+            name for name, node in nodes.by_name.items() if name not in placed and "Topology" not in node.options
+        ]
         if len(left_out) == len(nodes.by_name):
             yield where.error("topology", "the topology holds none of the nodes of slurm.conf; list them under Nodes")
         elif left_out:

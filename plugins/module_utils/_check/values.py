@@ -140,6 +140,7 @@ _FORMS: Dict[Tuple[str, str], Form] = {
     ("NodeName", "State"): _STATE,
     ("PartitionName", "CpuBind"): _CPU_BIND,
     ("PartitionName", "DefaultTime"): _TIME,
+    ("PartitionName", "Exclusive"): _matching("(,?(NO|NODE|USER|TOPO))+", "NO, NODE, USER or TOPO"),
     ("PartitionName", "MaxTime"): _TIME,
     ("PartitionName", "OverSubscribe"): _SHARING,
     ("PartitionName", "OverTimeLimit"): _MINUTES,
