@@ -64,6 +64,9 @@ def scan(text: str, file: str = "") -> Iterator[Union[Line, GrammarError]]:
     if text.startswith("\ufeff"):
         yield GrammarError("Slurm cannot read the byte order mark (BOM) here; save the file as UTF-8 without", file, 1)
         text = text[1:]
+    if "\n" not in text and "\r" in text.strip(_SPACE):
+        yield GrammarError("Slurm does not take CR alone as the end of a line; save the file with LF", file, 1)
+        text = text.replace("\r", "\n")
     for number, content in _logical_lines(text):
         include = _INCLUDE.match(content)
         pairs = [Pair(INCLUDE, include.group(1))] if include else []

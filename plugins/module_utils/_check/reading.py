@@ -113,6 +113,9 @@ class _Reader:
             self._report(_explain_key(setting, self._document.kind, line_kind, self._document.release))
             return None
         setting = Setting(word.name, setting.value, setting.file, setting.line)
+        if "\u00a0" in setting.value:
+            message = f"the value of {word.name} holds a no-break space, which Slurm takes as a letter; retype it"
+            self._report(setting.warning("bad-value", message))
         swallowed = self._swallowed_key(setting, word.name if word.type == "line" else line_kind)
         if swallowed:
             message = f"{word.name} is empty, so Slurm takes {swallowed}=... as its value; fill it in or remove it"

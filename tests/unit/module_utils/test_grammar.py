@@ -53,6 +53,11 @@ def test_scan_carries_on_after_an_error():
     assert (first.pairs, broken.line, last.pairs) == ((("A", "1"),), 2, (("B", "2"),))
 
 
+def test_cr_line_ends_are_named():
+    with pytest.raises(GrammarError, match="CR alone"):
+        parse("A=1\rB=2\r")
+
+
 def test_includes_are_found_beside_the_main_file():
     files = {
         "/e/slurm.conf": "ClusterName=Big\nInclude d/%c.conf\nC=3\nInclude b.conf",

@@ -40,6 +40,7 @@ def test_all_findings_come_at_once_with_place_and_key():
         ("RealMemory=5", "error wrong-line", "on a NodeName line"),
         ("PowerPlugin=x", "warning obsolete-key", "ignores PowerPlugin"),
         ("ClusterName=d", "warning repeated-key", "only this value counts"),
+        ("NodeName=x\u00a0CPUs=2", "warning bad-value", "no-break space"),
         ("KillWait=010", "warning bad-value", "octal, that is 8"),
         ("DefMemPerCPU=4G", "error bad-value", "megabytes"),
         ("SuspendTime=UNLIMITED", "error bad-value", "INFINITE"),
