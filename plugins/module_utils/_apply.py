@@ -64,7 +64,7 @@ def restore_files(work: Dict[str, Any], change: str) -> None:
     for path, old in manifest.undo["files"].items():
         if old is None:
             _files.remove(path)
-        else:
+        elif _files.read(path) != _files.read(PREVIOUS + path):
             _files.write(path, _files.read(PREVIOUS + path) or b"", old["owner"], old["mode"])
         manifest.record(path, old and old["recorded"])
     manifest.undo["files"], manifest.services = {}, list(manifest.undo["managed"])

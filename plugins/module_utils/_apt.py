@@ -12,9 +12,13 @@ _APT_GET = ["apt-get", "--yes", "-o", "DPkg::Lock::Timeout=300"]
 
 
 def installed(names: List[str]) -> Dict[str, str]:
-    listing = run(["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Version}\n", "--", *names])
-    rows = [line.split() for line in listing.stdout.splitlines()]
-    return {row[1]: row[2] for row in rows if row[0] == "installed"}
+    """The version of each name that is installed, itself or as another package's alias."""
+    listing = must(["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Version} ${Package}, ${Provides}\n"])
+    found = {}
+    for status, version, aliases in (line.split(" ", 2) for line in listing.splitlines()):
+        if status == "installed":
+            found.update({alias.split(" ")[0]: version for alias in aliases.split(", ")})
+    return {name: found[name] for name in names if name in found}
 
 
 def repository_files(url: str, armored_key: str) -> Dict[str, str]:

@@ -58,7 +58,7 @@ def write(path: str, content: bytes, owner: str, mode: str) -> None:
 
 
 def remove(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
+    if os.path.lexists(path):
         os.unlink(path)
 
 

@@ -41,8 +41,10 @@ def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
     controller = Controller.reachable() if _systemd.is_active("slurmctld") else None
     if controller:
         controller.set_partitions(lock.get("partitions", {}))
-        held = [name for name, node in controller.nodes().items() if node["reason"] == HOLD_REASON]
-        controller.update_nodes(held, "UNDRAIN")
+        # Slurm refuses to undrain a node that is invalid.
+        nodes = controller.nodes().items()
+        held = [name for name, node in nodes if node["reason"] == HOLD_REASON and "INVAL" not in node["state"]]
+        controller.undrain(held)
     # With slurmctld down, the holds are left for the run that brings it back.
     store(LOCK, {"serial": lock["serial"], "partitions": {} if controller else lock.get("partitions", {})})
     return controller.nodes() if controller else None

@@ -1,6 +1,7 @@
 """Ask the live slurmctld, and tell it things."""
 
 import re
+import time
 from typing import Any, Dict, Iterable, List, Optional
 
 from ._commands import Result, must, run
@@ -11,6 +12,7 @@ _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
 )
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
+_PING_SECONDS = 10
 
 
 class Controller:
@@ -43,13 +45,22 @@ class Controller:
     def drain(self, names: Iterable[str], reason: str) -> None:
         """Drain nodes, but leave the reason of any that is already out of service."""
         nodes = self.nodes()
-        self.update_nodes([name for name in names if name in nodes and not nodes[name]["reason"]], "DRAIN", reason)
+        in_service = [name for name in names if name in nodes and not nodes[name]["reason"]]
+        if in_service:
+            self._scontrol("update", "NodeName=" + fold(in_service), "State=DRAIN", "Reason=" + reason)
 
-    def update_nodes(self, names: List[str], state: str, reason: Optional[str] = None) -> None:
-        if names:
-            self._scontrol(
-                "update", "NodeName=" + fold(names), "State=" + state, *(["Reason=" + reason] if reason else [])
-            )
+    def undrain(self, names: List[str]) -> None:
+        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""
+        if not names:
+            return
+        before = self.nodes()
+        self._scontrol("update", "NodeName=" + fold(names), "State=UNDRAIN")
+        deadline = time.monotonic() + _PING_SECONDS
+        while time.monotonic() < deadline:
+            nodes = self.nodes()
+            if all(fault(before[name]) or not fault(nodes[name]) for name in names):
+                return
+            time.sleep(0.1)
 
     def _scontrol(self, *arguments: str) -> str:
         return must(["scontrol", *arguments], timeout=120, env=self._env)
@@ -57,7 +68,12 @@ class Controller:
 
 def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
     return {
-        name: {"state": state, "started": int(started) if started.isdigit() else None, "reason": reason}
+        name: {
+            "state": state,
+            "started": int(started) if started.isdigit() else None,
+            # Slurm may keep the reason of a drain that has ended.
+            "reason": reason if re.search("DRAIN|DOWN|FAIL|INVAL", state) else "",
+        }
         for name, state, started, reason in _NODE_FIELDS.findall(listing)
     }
 

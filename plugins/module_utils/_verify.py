@@ -29,7 +29,7 @@ def verify(
         time.sleep(pause)
         pause = min(pause * 1.3, 2)
     drained_by_slurm = [name for name in revive if name in nodes and name not in faults and nodes[name]["reason"]]
-    controller.update_nodes(drained_by_slurm, "RESUME")
+    controller.undrain(drained_by_slurm)
     return {"faults": faults, "rejected": rejected}
 
 

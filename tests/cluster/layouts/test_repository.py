@@ -40,7 +40,7 @@ def test_signed_repository_and_version(bare, tmp_path):
     assert not cluster.host("solo").exists("sinfo")
 
     cluster.site(slurm_extra_packages=["libpmi2-0"])
-    assert cluster.host("solo").package("libpmi2-0").is_installed
+    assert "libpmi2.so" in cluster.sh("solo", "ldconfig -p")
     assert cluster.as_alice("srun hostname", "solo").stdout == "solo\n"
     assert not cluster.site().changed
     assert "never changes an installed Slurm" in cluster.refused(slurm_version="25.05")

@@ -47,9 +47,13 @@ def test_node_that_cannot_take_the_config_rolls_every_host_back(busy, contents):
 
 def test_controller_that_dies_is_brought_back(busy, contents):
     # The rehearsal has a network of its own, in which this port is free.
-    run = busy.attempt(slurm_config={"MinJobAge": 600, "SlurmctldPort": 22}, slurm_allow=["change:SlurmctldPort=22"])
+    busy.sh("ctl", "systemd-run --unit=squatter systemd-socket-activate --listen=7817 --accept true")
+    run = busy.attempt(
+        slurm_config={"MinJobAge": 600, "SlurmctldPort": 7817}, slurm_allow=["change:SlurmctldPort=7817"]
+    )
+    busy.sh("ctl", "systemctl stop squatter")
     assert "ctl: slurmctld " in run
-    assert "listen" in run.output.lower()
+    assert "Address already in use" in run
     assert_rolled_back(busy, run, contents)
 
 
