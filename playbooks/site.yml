@@ -43,6 +43,11 @@
       <<: *recorded
     - name: Plan
       ansible.builtin.import_tasks: tasks/plan.yml
+    - name: Fetch the RPMs that hosts lack from the builder
+      hpcops.slurm.rpm_export:
+      loop: "{{ query('hpcops.slurm.stage', 'builders') }}"
+      delegate_to: "{{ item }}"
+      <<: *recorded
     - name: Lock the cluster
       hpcops.slurm.stage: {name: lock}
       loop: "{{ query('hpcops.slurm.stage', 'lock') }}"

@@ -7,6 +7,8 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ..plugin_utils._ansible import Step, plain
 from ..plugin_utils._calls import Call, calls_for
+from ..plugin_utils._refusal import Refusal
+from ..plugin_utils._remote import execute, upload
 from ..plugin_utils._run import DONE, FAILED, STARTED, UNREACHABLE, Outcome, Run
 
 
@@ -16,7 +18,11 @@ class ActionModule(Step):
     def step(self, run: Run) -> dict[str, Any]:
         stage, host = str(self._task.args["name"]), str(self._task.delegate_to or self.variables["inventory_hostname"])
         run.note(stage, host, Outcome(STARTED))
-        calls = calls_for(run, stage, host, bool(self._task.diff))
+        try:
+            calls = calls_for(run, stage, host, bool(self._task.diff))
+        except Refusal as refusal:
+            run.note(stage, host, Outcome(FAILED, str(refusal)))
+            return {"failed": True, "msg": str(refusal)}
         # In check mode, a change that has no diff to show makes no call.
         shown: dict[str, Any] = {"changed": not calls}
         results = []
@@ -42,8 +48,9 @@ class ActionModule(Step):
         if call.needs_secrets:
             registered = self.variables["hostvars"].raw_get(run.get("secrets_host"))["__slurm_secrets"]
             arguments["secrets"] = plain(registered["secrets"])
+        arguments.update({name: upload(self, path, name) for name, path in (call.uploads or {}).items()})
         before = time.time()
-        result = self._execute_module("hpcops.slurm." + call.module, arguments, task_vars=self.variables)
+        result = execute(self, call.module, arguments)
         if result.get("failed"):
             return dict(result)
         result = plain({key: value for key, value in result.items() if key != "invocation"})

@@ -44,6 +44,19 @@ def available(name: str) -> List[str]:
     return [row[1].strip() for row in rows if row[0].strip() == name and row[-1].endswith("Packages")]
 
 
+def companions(slurm_version: str) -> Dict[str, str]:
+    """Debian's packages name their own."""
+    return {}
+
+
+def pin() -> None:
+    """A Debian release keeps to one release of Slurm, so there is nothing to hold."""
+
+
+def is_pinned() -> bool:
+    return True
+
+
 def install(packages: Dict[str, Optional[str]], env: Dict[str, str]) -> None:
     env = dict(_QUIET, **env)
     if os.listdir("/var/lib/dpkg/updates"):

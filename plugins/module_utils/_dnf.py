@@ -1,12 +1,24 @@
 """Packages on RHEL and its clones. dnf and rpm are run as commands, since their bindings suit one Python only."""
 
+import os
+import re
+import shutil
+import tarfile
 from typing import Dict, List, Optional
 
-from ._commands import must, run
+from . import _dnf_pin, _el_repositories, _files
+from ._commands import HostError, must, run
 
-_REPOSITORY = "/etc/yum.repos.d/hpcops-slurm.repo"
-_KEY = "/etc/pki/rpm-gpg/RPM-GPG-KEY-hpcops-slurm"
-_DNF = ["dnf", "--assumeyes", "--quiet"]
+_ID = "hpcops-slurm"
+_REPOSITORY = f"/etc/yum.repos.d/{_ID}.repo"
+_KEY = f"/etc/pki/rpm-gpg/RPM-GPG-KEY-{_ID}"
+# A host's copy of the one build that it runs.
+_COPY = f"/var/cache/{_ID}"
+BUILT_KEY = "RPM-GPG-KEY-slurm"
+BUILT_REPOSITORY = {"url": "file://" + _COPY, "gpg_key": f"file://{_COPY}/{BUILT_KEY}"}
+_DNF = ["dnf", "--assumeyes", "--quiet", "--disableexcludes=main", "--setopt=install_weak_deps=False"]
+
+is_pinned = _dnf_pin.is_pinned
 
 
 def installed(names: List[str]) -> Dict[str, str]:
@@ -15,21 +27,75 @@ def installed(names: List[str]) -> Dict[str, str]:
     return {row[0]: row[1] for row in rows if len(row) == 2}
 
 
+def has_build() -> bool:
+    return os.path.isdir(_COPY + "/Packages")
+
+
+def unpack_build(bundle: str) -> None:
+    shutil.rmtree(_COPY, ignore_errors=True)
+    with tarfile.open(bundle) as archive:
+        for member in archive:
+            content = archive.extractfile(member)
+            if content and re.fullmatch(r"(Packages/|repodata/)?\w[^/]*", member.name):
+                _files.write(os.path.join(_COPY, member.name), content.read(), "root", "0644")
+
+
 def repository_files(url: str, armored_key: str) -> Dict[str, str]:
-    lines = ["[hpcops-slurm]", "name=Slurm", "baseurl=" + url, "gpgcheck=1", "gpgkey=file://" + _KEY, "priority=1"]
+    """It is enabled for our commands alone, so that a routine `dnf update` neither needs nor sees it."""
+    lines = [f"[{_ID}]", "name=Slurm", "baseurl=" + url, "enabled=0", "priority=1", "skip_if_unavailable=0"]
+    lines += ["gpgcheck=1", "gpgkey=file://" + _KEY]
+    if url == BUILT_REPOSITORY["url"]:
+        # The index lists the builder's other builds too.
+        lines.append(
+            "includepkgs=" + ",".join(name[: -len(".rpm")] for name in sorted(os.listdir(_COPY + "/Packages")))
+        )
     return {_KEY: armored_key, _REPOSITORY: "\n".join(lines) + "\n"}
 
 
 def refresh() -> None:
-    must([*_DNF, "makecache", "--refresh"], timeout=600)
+    if not os.path.exists(_REPOSITORY) and not installed(["slurm"]) and not available("slurm"):
+        known = _el_repositories.known(must([*_DNF, *_el_repositories.LIST]))
+        if _el_repositories.EPEL not in known:
+            release = must(["rpm", "--eval", "%{rhel}"]).strip()
+            must([*_DNF, "install", _el_repositories.epel_release(known, release)], timeout=600)
+    must([*_DNF, *_slurm_source(), "makecache", "--refresh"], timeout=600)
 
 
 def available(name: str) -> List[str]:
     """The versions that can be installed, newest first."""
-    listing = must([*_DNF, "repoquery", "--queryformat", "%{version}-%{release}", name], timeout=600)
+    listing = _query("--queryformat", "%{version}-%{release}", name)
     return must(["sort", "--version-sort", "--reverse"], stdin=listing).split()
 
 
+def companions(slurm_version: str) -> Dict[str, str]:
+    """The versions of other packages that go with this Slurm."""
+    required = re.search(r"^pmix = (\S+)$", _query("--requires", "slurm-slurmd-" + slurm_version), re.MULTILINE)
+    return {"pmix-devel": required.group(1)} if required else {}
+
+
 def install(packages: Dict[str, Optional[str]], env: Dict[str, str]) -> None:
+    # Naming the installed Slurm keeps dnf from replacing it to satisfy something else.
+    kept = installed(["slurm", "pmix"])
     wanted = [f"{name}-{version}" if version else name for name, version in packages.items()]
-    must([*_DNF, "--setopt=install_weak_deps=False", "install", *wanted], timeout=None, env=env)
+    wanted += [f"{name}-{version}" for name, version in kept.items() if "slurm" in kept]
+    known = _el_repositories.known(must([*_DNF, *_el_repositories.LIST]))
+    enable = [f"--enablerepo={name}" for name in known if name == _ID or _el_repositories.is_for_developers(name)]
+    result = run([*_DNF, *enable, "install", *wanted], timeout=None, env=env)
+    if result.rc != 0:
+        is_forged = re.search("GPG check FAILED|checksum|digest", result.output, re.IGNORECASE)
+        cause = "a package is damaged, or is not signed with the repository's key" if is_forged else "dnf failed"
+        raise HostError("\n".join([f"Nothing was installed: {cause}.", *result.output.splitlines()[-15:]]))
+
+
+def pin() -> None:
+    """A PMIx of the site's own is held with Slurm. The distribution's goes on getting its updates."""
+    _dnf_pin.pin(with_pmix=os.path.exists(_REPOSITORY) and bool(available("pmix")))
+
+
+def _query(*arguments: str) -> str:
+    return must([*_DNF, *_slurm_source(), "repoquery", *arguments], timeout=600)
+
+
+def _slurm_source() -> List[str]:
+    """With a repository of its own, a cluster never takes Slurm from another."""
+    return [f"--repo={_ID}"] if os.path.exists(_REPOSITORY) else []

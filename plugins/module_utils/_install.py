@@ -4,7 +4,7 @@ import os
 from typing import Any, Dict, List, Optional
 from urllib.request import urlopen
 
-from . import _accounts, _files, _packages, _platforms
+from . import _accounts, _dnf, _files, _packages, _platforms
 from ._commands import HostError
 from ._exclusive import exclusive
 from ._layout import ARMOR, SLURM_CONF, repository_digest
@@ -12,7 +12,10 @@ from ._manifest import Manifest
 
 
 def install(
-    account: Optional[Dict[str, Any]], repository: Optional[Dict[str, str]], packages: Dict[str, Any]
+    account: Optional[Dict[str, Any]],
+    repository: Optional[Dict[str, str]],
+    packages: Dict[str, Any],
+    bundle: Optional[str],
 ) -> List[str]:
     with exclusive():
         # The account comes first, or a package would create it with a UID of its own choice.
@@ -20,7 +23,11 @@ def install(
             _accounts.create(account)
         manifest, had_config = Manifest(), os.path.exists(SLURM_CONF)
         family = _platforms.detect()[0]
-        _set_repository(family, repository, manifest)
+        if bundle:
+            _dnf.unpack_build(bundle)
+        # A host that had its Slurm before the cluster had a builder has no copy of a build.
+        is_there = repository != _dnf.BUILT_REPOSITORY or _dnf.has_build()
+        _set_repository(family, repository if is_there else None, manifest)
         installed = _packages.install(family, packages)
         manifest.repository["digest"] = repository_digest(repository)
         # A sample that came with the package is nobody's config.

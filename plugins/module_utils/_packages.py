@@ -11,48 +11,52 @@ from ._versions import OLDEST_RELEASE, is_within, release_of
 MANAGERS: Dict[str, ModuleType] = {"debian": _apt, "el": _dnf}
 # systemctl then ignores the package scripts' wish to start daemons that have no config yet.
 _HOLD_BACK = {"SYSTEMD_OFFLINE": "1"}
-_NO_SLURM_HINT = {"debian": "", "el": " On EL 9, enabling EPEL also provides Slurm 22.05."}
 
 
 def install(family: str, wanted: Dict[str, Any]) -> List[str]:
     """Install what is missing of wanted["components"] and wanted["extra"], and return the names."""
     manager = MANAGERS[family]
     present = manager.installed(all_packages(family) + wanted["extra"])
-    manager.refresh()
     flavour = installed_flavour(family, present)
-    if flavour:
-        version = present[flavour.base]
-    else:
-        flavour, version = _choose(family, wanted["version"], wanted["cluster_version"])
+    is_bare = flavour is None
+    if flavour and set(_names(family, flavour, present[flavour.base], wanted)) <= set(present):
+        manager.pin()
+        return []
+    manager.refresh()
+    flavour, version = (flavour, present[flavour.base]) if flavour else _choose(family, wanted)
 
-    packages: Dict[str, Optional[str]] = dict.fromkeys(system_packages(family, wanted["components"], version))
+    packages: Dict[str, Optional[str]] = dict.fromkeys(_names(family, flavour, version, wanted))
     packages.update(dict.fromkeys(slurm_packages(flavour, wanted["components"]), version))
-    for name in wanted["extra"]:
-        packages[name] = version if version in manager.available(name) else None
-    missing = {name: pin for name, pin in packages.items() if name not in present}
-    if missing:
-        manager.install(missing, _HOLD_BACK)
-        run(["systemctl", "daemon-reload"])
-        if "logrotate" in missing:
-            run(["systemctl", "start", "logrotate.timer"])
+    packages.update({name: version for name in wanted["extra"] if version in manager.available(name)})
+    companions = {name: pin for name, pin in manager.companions(version).items() if name in packages}
+    # A companion that is there already gives way, unless a Slurm may be using it.
+    missing = {name: pin for name, pin in packages.items() if name not in present or (is_bare and name in companions)}
+    missing.update({name: pin for name, pin in companions.items() if name in missing})
+    manager.install(missing, _HOLD_BACK)
+    manager.pin()
+    run(["systemctl", "daemon-reload"])
+    if "logrotate" in missing:
+        run(["systemctl", "start", "logrotate.timer"])
     return sorted(missing)
 
 
-def _choose(family: str, asked: Optional[str], cluster_version: Optional[str]) -> Tuple[Flavour, str]:
+def _names(family: str, flavour: Flavour, version: str, wanted: Dict[str, Any]) -> List[str]:
+    components = wanted["components"]
+    return [*system_packages(family, components, version), *slurm_packages(flavour, components), *wanted["extra"]]
+
+
+def _choose(family: str, wanted: Dict[str, Any]) -> Tuple[Flavour, str]:
+    """The newest offer within the first of wanted["versions"] that has one. None stands for any."""
     offers = [
         (flavour, version) for flavour in FLAVOURS[family] for version in MANAGERS[family].available(flavour.base)
     ]
-    # A distribution drops a version once it has a fix for it; one release's daemons work together.
-    choices = [cluster_version, release_of(cluster_version)] if cluster_version else [asked]
-    for choice in choices:
+    for choice in wanted["versions"]:
         for flavour, version in offers:
             if release_of(version) >= OLDEST_RELEASE and (choice is None or is_within(version, choice)):
                 return flavour, version
-    needed = (
-        f"{cluster_version}, which the controller runs" if cluster_version else asked or OLDEST_RELEASE + " or later"
-    )
+    needed = wanted["versions"][0] or OLDEST_RELEASE + " or later"
     offered = ", ".join(version for _, version in offers) or "none"
     raise HostError(
-        f"No repository offers Slurm {needed} (on offer: {offered}). "
-        "Name one that does in slurm_repository, or add a slurm_builder host." + _NO_SLURM_HINT[family]
+        f"No repository offers Slurm {needed}{', which the controller runs' if wanted['is_joining'] else ''} "
+        f"(on offer: {offered}). Name one that does in slurm_repository, or add a slurm_builder host."
     )

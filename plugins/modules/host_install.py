@@ -20,6 +20,9 @@ options:
     description: The components and extra packages to install, and the version of Slurm.
     type: dict
     required: true
+  bundle:
+    description: A tar file of the builder's RPMs, on the host.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -39,6 +42,7 @@ def main() -> None:
             "account": {"type": "dict"},
             "repository": {"type": "dict"},
             "packages": {"type": "dict", "required": True},
+            "bundle": {"type": "str"},
         }
     )
     finish(module, lambda: {"changed": True, "installed": install(**module.params)})

@@ -2,164 +2,210 @@
 
 import os
 import re
-from collections.abc import Callable
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from ..module_utils._build.features import FEATURES
-from ..module_utils._build.request import Component, Container, File, GpuFiles, Request, sha256_of
+from ..module_utils._build.request import LARGEST_FILE, Component, Container, File, GpuFiles, Request, sha256_of
 from ..module_utils._versions import OLDEST_RELEASE, release_of
-from ._build_fields import Fields
+from . import _input
 from ._build_releases import GPU_VERSIONS, UPSTREAM
+from ._input import Files
+from ._inventory import Source
+from ._refusal import BadInput, Verdict
+from ._variables import BUILDER_GROUP
 
+_SPANK_LUA = Path(__file__).resolve().parents[2] / "src" / "spank-lua"
 _SOURCE_KEYS = ("version", "url", "path", "sha256")
 _TUNING_KEYS = ("patches", "configure_options", "rpmbuild_options")
 _KEYS = (
     *("slurm", "pmix", "nvml", "rsmi", "features", "release", "container", "packages", "repositories"),
     *("directory", "jobs", "signing_key", "signing_passphrase", *_TUNING_KEYS),
 )
-_URL = (r"(https?|file)://[^\s@/]*/\S*", "give an https, http or file URL with no password in it")
-_FOLDER = (r"(/[\w.+-]+)+/?", "give an absolute path of letters, digits and . + - _")
-_FILE = (r".+", "give the path of a file on the control node")
-
-
-class SettingsError(Exception):
-    pass
+_URL = (r"(https?|file)://[^\s@/]*/\S*", "an https, http or file URL with no password in it")
+_FOLDER = (r"(/[A-Za-z0-9_.+-]+)+/?", "an absolute path of letters, digits and . + - _")
 
 
 @dataclass
-class Settings:
+class BuildSettings:
     request: Request
     # Files on the control node, by checksum.
     local_files: dict[str, str]
-    signing_key: str | None
+    signing_key: str | None = field(repr=False)
     signing_passphrase: str | None = field(repr=False)
 
 
-def read_settings(value: Any, folders: list[str]) -> Settings:
-    """`folders` are where relative paths are looked for."""
-    problems: list[str] = []
-    top = Fields("slurm_build", value, _KEYS, problems)
-    local_files: dict[str, str] = {}
+class _Record:
+    """A mapping of the user's, which knows where it is."""
 
-    def local(variable: str, name: str) -> File:
-        path = _find(variable, name, folders, problems)
-        file = File(os.path.basename(name), sha256_of(path) if path else "")
-        local_files[file.sha256] = path
-        return file
+    def __init__(self, value: Any, where: str, known: Sequence[str], required: Sequence[str] = ()) -> None:
+        self.where = where
+        self.values = _input.record(value, where, known, required)
 
-    switches = top.part("features", FEATURES)
-    features = [name for name, feature in FEATURES.items() if switches.flag(name, feature.default)]
-    pmix = top.part("pmix", (*_SOURCE_KEYS, *_TUNING_KEYS), "version")
+    def part(self, key: str, known: Sequence[str]) -> "_Record":
+        """A lone value stands for the first key."""
+        value = self.values.get(key)
+        return _Record({known[0]: value} if isinstance(value, str | float) else value, f"{self.where}.{key}", known)
+
+    def text(self, key: str, pattern: str, expected: str) -> str | None:
+        if isinstance(self.values.get(key), float):
+            raise BadInput(f"{self.where}.{key} is the number {self.values[key]}, which loses a final 0; quote it.")
+        return _input.text(self.values[key], f"{self.where}.{key}", pattern, expected) if key in self.values else None
+
+    def items(self, key: str) -> list[tuple[Any, str]]:
+        return _input.sequence(self.values.get(key), f"{self.where}.{key}")
+
+    def texts(self, key: str, pattern: str, expected: str) -> list[str]:
+        return [_input.text(item, where, pattern, expected) for item, where in self.items(key)]
+
+    def options(self, key: str) -> list[str]:
+        """Command-line words. Each item is split as a shell would split it, but nothing is expanded."""
+        words = []
+        for item, where in self.items(key):
+            try:
+                words += shlex.split(_input.text(item, where))
+            except ValueError:
+                raise BadInput(f"{where} is {_input.shown(item)}; close the quote.") from None
+        return words
+
+
+def read_builders(source: Source, files: Files, verdict: Verdict) -> dict[str, str | None]:
+    """Check each builder's settings, and return the folder that they name."""
+    folders = {}
+    for host in source.groups.get(BUILDER_GROUP, []):
+        try:
+            value = source.value(host, "slurm_build") if "slurm_build" in source.written(host) else None
+            folders[host] = read_build(value, files).request.directory
+        except BadInput as error:
+            verdict.errors.append(f"{host}: {error}")
+    return folders
+
+
+def read_build(value: Any, files: Files) -> BuildSettings:
+    top = _Record(value, "slurm_build", _KEYS)
+    switches = _input.record(top.values.get("features"), "slurm_build.features", list(FEATURES))
+    features = [
+        name
+        for name, feature in FEATURES.items()
+        if _input.boolean(switches.get(name, feature.default), f"slurm_build.features.{name}")
+    ]
+    if "lua" not in features and "spank_lua" not in switches:
+        features.remove("spank_lua")
+    if "rsmi" in top.values and "rsmi" not in switches:
+        raise BadInput("slurm_build.rsmi has no effect until slurm_build.features.rsmi is true; set that too.")
+    local: dict[str, str] = {}
+    pmix = top.part("pmix", (*_SOURCE_KEYS, *_TUNING_KEYS))
     gpu_files = {name: _gpu_files(top, name) for name in GPU_VERSIONS}
-    if "rsmi" in top.values and "rsmi" not in switches.values:
-        top.refuse("rsmi", "it has no effect until slurm_build.features.rsmi is true")
-    jobs = top.text("jobs", r"[1-9]\d{0,3}", "give the number of compilers to run at once")
+    jobs = top.text("jobs", r"[1-9][0-9]{0,3}", "the number of compilers to run at once")
     directory = top.text("directory", *_FOLDER)
-    repositories = top.texts("repositories", r"\w[\w.:*-]*", "give a repository's id, as `dnf repolist --all` shows it")
+    repositories = top.texts("repositories", r"\w[\w.:*-]*", "a repository's id, as `dnf repolist --all` shows it")
     request = Request(
-        slurm=_component("slurm", top.part("slurm", _SOURCE_KEYS, "version"), top, local),
-        pmix=_component("pmix", pmix, pmix, local) if "pmix" in features else None,
+        slurm=_component("slurm", top.part("slurm", _SOURCE_KEYS), top, files, local),
+        pmix=_component("pmix", pmix, pmix, files, local) if "pmix" in features else None,
+        spank_lua=[_local_file(path, local) for path in sorted(_SPANK_LUA.iterdir()) if "spank_lua" in features],
         features=features,
-        gpu_files={name: files for name, files in gpu_files.items() if name in features},
-        release=top.text("release", r"\d[\w.+]{0,39}", "start with a digit and use only letters, digits and . + _"),
-        container=_container(top),
-        packages=top.texts("packages", r"[\w/][\w.+()/:-]*", "give one package's name"),
+        gpu_files={name: found for name, found in gpu_files.items() if name in features},
+        release=top.text("release", r"[0-9][A-Za-z0-9._+]{0,39}", "a digit, then only letters, digits and . + _"),
+        container=_container(top.values.get("container")),
+        packages=top.texts("packages", r"[\w/][\w.+()/:-]*", "one package's name"),
         repositories=repositories if "repositories" in top.values else None,
         directory=directory and os.path.normpath(directory),
         jobs=int(jobs) if jobs else None,
     )
-    key, passphrase = _signing(top, folders)
-    if problems:
-        raise SettingsError("\n  ".join(["Nothing was built:", *problems]))
-    return Settings(request, local_files, key, passphrase)
+    return BuildSettings(request, local, *_signing(top.values, files))
 
 
-def _component(name: str, source: Fields, tuning: Fields, local: Callable[[str, str], File]) -> Component:
-    upstream = UPSTREAM[name]
-    version = source.text("version", r"\d+\.\d+\.\d+", f"give a whole version such as {upstream.default}")
+def _component(name: str, source: _Record, tuning: _Record, files: Files, local: dict[str, str]) -> Component:
+    def local_file(value: Any, where: str) -> File:
+        return _local_file(files.find(value, where, LARGEST_FILE), local)
+
+    default = UPSTREAM[name].default
+    version = source.text("version", r"[0-9]+\.[0-9]+\.[0-9]+", f'a whole version, such as "{default}"')
     if name == "slurm" and version and not OLDEST_RELEASE <= release_of(version) <= version:
-        source.refuse("version", f"give a version from {OLDEST_RELEASE}.0 on, such as {upstream.default}")
-    url, path = source.text("url", *_URL), source.text("path", *_FILE)
-    given = source.text("sha256", r"(?i)(sha256:)?[0-9a-f]{64}", "give the 64 digits that `sha256sum` prints")
-    sha256 = given[-64:].lower() if given else ""
-    if url and path:
-        source.refuse("path", "give url or path, not both")
-    if path:
-        tarball = local(f"{source.path}.path", path)
-        if sha256 and tarball.sha256 not in ("", sha256):
-            source.refuse("sha256", f"the checksum of {path} is {tarball.sha256}, so it was not used")
+        raise BadInput(f"{source.where}.version is {version!r}; make it {OLDEST_RELEASE}.0 or later.")
+    url = source.text("url", *_URL)
+    given = source.text("sha256", r"(?i)(sha256:)?[0-9a-f]{64}", "the 64 digits that `sha256sum` prints")
+    sha256 = given and given[-64:].lower()
+    if "path" not in source.values:
+        version = version if url else version or default
+        tarball = _download(name, source.where, version, url, sha256)
+    elif url:
+        raise BadInput(f"{source.where} has both url and path; remove one.")
     else:
-        if not {"url", "path", "version"} & set(source.values):
-            version = upstream.default
-        if "sha256" not in source.values and "url" in source.values:
-            source.refuse("sha256", "a download is used only with its checksum")
-        elif "sha256" not in source.values and version and version not in upstream.checksums:
-            known = ", ".join(upstream.checksums)
-            official = upstream.release_url.format(version=version)
-            source.refuse("sha256", f"give the checksum of {official}, or choose a version whose is known: {known}")
-        template = upstream.release_url if sha256 else upstream.known_url
-        url = url or template.format(version=version, dashed=str(version).replace(".", "-"))
-        # A query may hold a token, and the name goes into the manifest.
-        tarball = File(
-            urlsplit(url)._replace(query="").geturl(), sha256 or upstream.checksums.get(version or "", ""), url
-        )
-    patches = [local(f"{tuning.path}.patches", patch) for patch in tuning.texts("patches", *_FILE)]
+        tarball = local_file(source.values["path"], f"{source.where}.path")
+        if sha256 not in (None, tarball.sha256):
+            raise BadInput(
+                f"{source.where}.sha256 is {sha256}, but the checksum of {tarball.name} is {tarball.sha256}; "
+                "compare them with the publisher's."
+            )
+    patches = [local_file(*item) for item in tuning.items("patches")]
     return Component(
-        source.path, version, tarball, patches, tuning.options("configure_options"), tuning.options("rpmbuild_options")
+        source.where, version, tarball, patches, tuning.options("configure_options"), tuning.options("rpmbuild_options")
     )
 
 
-def _gpu_files(top: Fields, name: str) -> GpuFiles:
+def _local_file(path: Path, local: dict[str, str]) -> File:
+    file = File(path.name, sha256_of(str(path)))
+    local[file.sha256] = str(path)
+    return file
+
+
+def _download(name: str, where: str, version: str | None, url: str | None, sha256: str | None) -> File:
+    upstream = UPSTREAM[name]
+    if sha256:
+        url = url or upstream.release_url.format(version=version)
+    elif version and not url and version in upstream.checksums:
+        url, sha256 = (
+            upstream.known_url.format(version=version, dashed=version.replace(".", "-")),
+            upstream.checksums[version],
+        )
+    else:
+        raise BadInput(
+            f"{where} lacks 'sha256'; add the checksum of {url or upstream.release_url.format(version=version)}. "
+            f"These versions need neither a checksum nor a url: {', '.join(upstream.checksums)}."
+        )
+    # A query may hold a token, and the name goes into the manifest.
+    return File(urlsplit(url)._replace(query="").geturl(), sha256, url)
+
+
+def _gpu_files(top: _Record, name: str) -> GpuFiles:
     key, default = GPU_VERSIONS[name]
-    fields = top.part(name, (key, "repository", "gpg_key", "path"), key)
-    pattern = r"\d+\.\d+" if name == "nvml" else r"\d+\.\d+(\.\d+)?"
+    fields = top.part(name, (key, "repository", "gpg_key", "path"))
+    pattern = r"[0-9]+\.[0-9]+" + (r"(\.[0-9]+)?" if name == "rsmi" else "")
     path = fields.text("path", *_FOLDER)
     if path and len(fields.values) > 1:
-        fields.refuse(
-            "path", f"files that are there already need no {key}, repository or gpg_key; give one or the other"
-        )
+        raise BadInput(f"{fields.where}.path names files that are there already; remove it, or the other keys.")
     return GpuFiles(
-        fields.text(key, pattern, f'give a version such as "{default}"') or default,
+        fields.text(key, pattern, f'a version such as "{default}"') or default,
         fields.text("repository", *_URL),
         fields.text("gpg_key", *_URL),
         path and os.path.normpath(path),
     )
 
 
-def _container(top: Fields) -> Container | None:
-    fields = top.part("container", ("engine", "image", "options"))
-    if not fields.values:
+def _container(value: Any) -> Container | None:
+    if value in (None, {}):
         return None
-    mends = {
-        "engine": "write docker, podman or apptainer",
-        "image": "name a base image, such as rockylinux/rockylinux:9",
-    }
-    for key in sorted(mends.keys() - fields.values.keys()):
-        fields.refuse(key, mends[key])
-    engine = fields.text("engine", "(?i)docker|podman|apptainer", mends["engine"]) or ""
-    return Container(engine.lower(), fields.text("image", r"[\w/]\S*", mends["image"]) or "", fields.options("options"))
+    fields = _Record(value, "slurm_build.container", ("engine", "image", "options"), ("engine", "image"))
+    engine = fields.text("engine", "(?i)docker|podman|apptainer", "docker, podman or apptainer")
+    image = fields.text("image", r"[\w/]\S*", "a base image, such as rockylinux/rockylinux:9")
+    return Container(str(engine).lower(), str(image), fields.options("options"))
 
 
-def _signing(top: Fields, folders: list[str]) -> tuple[str | None, str | None]:
-    """No problem here shows its value, which may be the secret."""
-    key, passphrase = top.values.get("signing_key"), top.values.get("signing_passphrase")
-    if passphrase is not None and (key is None or not isinstance(passphrase, str) or re.search("[\r\n]", passphrase)):
-        top.problems.append("slurm_build.signing_passphrase must be one quoted line, given with signing_key.")
-    if key is None:
+def _signing(values: dict[str, Any], files: Files) -> tuple[str | None, str | None]:
+    """No message here shows a value, which may be the secret."""
+    path, passphrase = values.get("signing_key"), values.get("signing_passphrase")
+    if passphrase is not None and (path is None or not isinstance(passphrase, str) or re.search("[\r\n]", passphrase)):
+        raise BadInput("slurm_build.signing_passphrase must be one quoted line, given with signing_key.")
+    if path is None:
         return None, None
-    if not isinstance(key, str) or "-----BEGIN" in key:
-        top.problems.append("slurm_build.signing_key must be the path of a file that holds the key, vaulted or not.")
-        return None, None
-    return _find("slurm_build.signing_key", key, folders, top.problems), passphrase
-
-
-def _find(variable: str, name: str, folders: list[str], problems: list[str]) -> str:
-    places = list(dict.fromkeys(os.path.join(folder, os.path.expanduser(name)) for folder in folders))
-    found = next(filter(os.path.isfile, places), "")
-    if not found:
-        problems.append(
-            f"{variable} names {name!r}, which is not a file on the control node. Tried {', '.join(places)}."
-        )
-    return found
+    if not isinstance(path, str) or "-----BEGIN" in path:
+        raise BadInput("slurm_build.signing_key must be the path of a file that holds the key, vaulted or not.")
+    key = files.binary(path, "slurm_build.signing_key").decode("utf-8-sig", "replace")
+    if "BEGIN PGP PRIVATE KEY BLOCK" not in key:
+        raise BadInput(f"slurm_build.signing_key: {path} is no secret key; use gpg --armor --export-secret-keys.")
+    return key, passphrase

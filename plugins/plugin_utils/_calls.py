@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ._deliveries import install_call
 from ._plan import held
 from ._progress import Progress
 from ._run import DONE, Run
@@ -16,6 +17,8 @@ class Call(NamedTuple):
     module: str
     arguments: dict[str, Any]
     needs_secrets: bool = False
+    # Argument -> the file on the control node whose copy it names.
+    uploads: dict[str, str] | None = None
 
 
 def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
@@ -23,8 +26,10 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
     if stage in ("survey", "consult", "witness"):
         return [_survey(run, host, host == this["controller"], remembers=stage != "survey")]
     if stage == "install":
-        install = Call("host_install", run.get("calls/install", host))
-        return [] if this["check_mode"] else [install, _survey(run, host, host == this["controller"])]
+        if this["check_mode"]:
+            return []
+        arguments, uploads = install_call(run, host)
+        return [Call("host_install", arguments, uploads=uploads), _survey(run, host, host == this["controller"])]
     if stage == "rehearse":
         return _rehearsals(run, host)
     if stage in STAGES:

@@ -87,7 +87,7 @@ class Files:
     def exists(self, value: str) -> bool:
         return any(os.path.isfile(folder / value) for folder in self._folders)
 
-    def find(self, value: Any, where: str) -> Path:
+    def find(self, value: Any, where: str, most_bytes: int = MAX_FILE_BYTES) -> Path:
         given = Path(text(value, where, expected="a file's path")).expanduser()
         places = list(dict.fromkeys(folder / given for folder in self._folders))
         found = next((place for place in places if os.path.isfile(place)), None)
@@ -95,8 +95,8 @@ class Files:
             raise BadInput(
                 f"{where} is {shown(value)}, but there is no such file; tried {', '.join(map(str, places))}."
             )
-        if found.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"{where}: {found} is larger than {MAX_FILE_BYTES >> 20} MiB; is it the right file?")
+        if found.stat().st_size > most_bytes:
+            raise BadInput(f"{where}: {found} is larger than {most_bytes >> 20} MiB; is it the right file?")
         return found
 
     def binary(self, value: Any, where: str) -> bytes:

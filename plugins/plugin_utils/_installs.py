@@ -1,10 +1,12 @@
-"""Which hosts lack the account, the repository or packages."""
+"""Which hosts lack the account, the repository or packages, and which Slurm each is to get."""
 
 from typing import Any
 
+from ..module_utils._dnf import BUILT_REPOSITORY
 from ..module_utils._layout import repository_digest
 from ..module_utils._platforms import installed_flavour, slurm_packages, system_packages
 from ._declarations import Declarations
+from ._deliveries import Order
 from ._discovery import Survey
 from ._model import Cluster, cluster_version
 from ._settings import Settings
@@ -14,29 +16,62 @@ from ._surveys import Surveys
 def plan_installs(
     settings: Settings, surveys: Surveys, cluster: Cluster, declared: dict[str, Declarations]
 ) -> dict[str, dict[str, Any]]:
-    """The arguments of host_install for each host that needs it."""
-    version, repository = cluster_version(surveys), repository_digest(settings.repository)
+    """The arguments of host_install for each host that needs it, with its order for the builder."""
+    running = cluster_version(surveys)
+    exact = exact_versions(surveys, running)
     installs = {}
     for host, own in declared.items():
         survey = surveys.of[host]
+        repository = settings.repository
+        if not repository and settings.builders and survey["family"] == "el":
+            repository = BUILT_REPOSITORY
         components = sorted({package.component for package in own.packages})
-        if not survey["account"] or survey["repository"] != repository or _lacks(survey, components, settings):
-            installs[host] = {
-                "account": cluster.account,
-                "repository": settings.repository,
-                "packages": {
-                    "components": components,
-                    "extra": settings.extra_packages,
-                    "version": settings.version,
-                    "cluster_version": version,
-                },
-            }
+        lacks = _lacking(survey, components, settings)
+        if (
+            not lacks
+            and survey["account"]
+            and survey["pinned"]
+            and survey["repository"] == repository_digest(repository)
+        ):
+            continue
+        # A distribution drops a version once it has a fix for it, and one release's daemons work together.
+        # A site's own RPM repository keeps its builds, so nothing but the cluster's will do.
+        versions = [running, cluster.release] if running else [settings.version]
+        if running and repository and survey["family"] == "el":
+            versions = [exact.get(_system(survey), running.split("-")[0])]
+        order = Order(_system(survey), survey["version"] or versions[0])
+        needs_build = repository is BUILT_REPOSITORY and any(name.startswith(("slurm", "pmix")) for name in lacks)
+        installs[host] = {
+            "account": cluster.account,
+            "repository": repository,
+            "packages": {
+                "components": components,
+                "extra": settings.extra_packages,
+                "versions": versions,
+                "is_joining": bool(running),
+            },
+            "order": order if needs_build else None,
+        }
     return installs
 
 
-def _lacks(survey: Survey, components: list[str], settings: Settings) -> bool:
+def exact_versions(surveys: Surveys, running: str | None) -> dict[str, str]:
+    """The cluster's packages for each kind of system: the controller's, else a member's of the same Slurm."""
+    found: dict[str, str] = {}
+    for survey in (*(surveys.of[host] for host in surveys.members), surveys.controller):
+        if running and (survey["version"] or "").split("-")[0] == running.split("-")[0]:
+            system = _system(survey)
+            found[system] = running if found.get(system) == running else survey["version"]
+    return found
+
+
+def _system(survey: Survey) -> str:
+    return f"{survey['platform'].replace(' ', '')}/{survey['arch']}"
+
+
+def _lacking(survey: Survey, components: list[str], settings: Settings) -> set[str]:
     flavour = installed_flavour(survey["family"], survey["packages"])
     if not flavour:
-        return True
+        return {"slurm"}
     wanted = slurm_packages(flavour, components) + system_packages(survey["family"], components, survey["version"])
-    return not set(wanted + settings.extra_packages) <= set(survey["packages"])
+    return set(wanted + settings.extra_packages) - set(survey["packages"])

@@ -70,7 +70,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     if not nodes:
         verdict.errors.append("No compute node has ever answered, so there is nothing to put in slurm.conf.")
     # The tables are derived from the very releases that distributions package.
-    if verdict.errors or (not controller["version"] and not settings.repository):
+    if verdict.errors or (not controller["version"] and _uses_distribution(settings, surveys)):
         verdict.errors += [doubt.message for doubt in doubts]
     verdict.raise_if_refused()
     return Cluster(
@@ -104,7 +104,7 @@ def check_offline(settings: Settings) -> list[str]:
 
 def _release(settings: Settings, surveys: Surveys, verdict: Verdict) -> str:
     controller = surveys.controller
-    assumed = "" if settings.repository else DISTRIBUTION_SLURM.get(controller["platform"], "")
+    assumed = DISTRIBUTION_SLURM.get(controller["platform"], "") if _uses_distribution(settings, surveys) else ""
     release = release_of(cluster_version(surveys) or settings.version or assumed)
     if release < OLDEST_RELEASE:
         verdict.errors.append(
@@ -113,6 +113,10 @@ def _release(settings: Settings, surveys: Surveys, verdict: Verdict) -> str:
         )
         verdict.raise_if_refused()
     return release
+
+
+def _uses_distribution(settings: Settings, surveys: Surveys) -> bool:
+    return not settings.repository and not (settings.builders and surveys.controller["family"] == "el")
 
 
 def cluster_version(surveys: Surveys) -> str | None:

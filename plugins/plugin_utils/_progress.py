@@ -7,6 +7,7 @@ their outcomes, and the report at the end fails the run.
 from functools import cached_property
 from typing import Any
 
+from ._deliveries import undelivered
 from ._model import Cluster
 from ._plan import Plan, held
 from ._planning import answers
@@ -136,6 +137,10 @@ class Progress:
         return self._controller_if(
             not self.refusal and (self._has_work("install", *STAGES) or self.run.get("lock")["is_stale"])
         )
+
+    def _hosts_builders(self) -> list[str]:
+        wanted = not self.refusal and not self.check_mode and undelivered(self.run)
+        return list(self.run.get("settings").builders) if wanted else []
 
     def _hosts_install(self) -> list[str]:
         return [] if self.refusal else list(self.plan.calls["install"])

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ..module_utils._layout import ARMOR, digest
 from ..module_utils._versions import OLDEST_RELEASE
 from . import _input, _lines
+from ._build_settings import read_builders
 from ._entries import Entry, Overrides, overrides_of
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
@@ -46,6 +47,8 @@ class Settings:
     spank_plugins: list[SpankPlugin]
     version: str | None
     repository: dict[str, str] | None
+    # Each builder's folder, if it is not the default.
+    builders: dict[str, str | None]
     extra_packages: list[str]
     new_nodes_drained: bool
     consent: Consent
@@ -91,6 +94,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
         version=read("slurm_version", _version),
         repository=read("slurm_repository", lambda value: _repository(value, files)),
+        builders=read_builders(source, files, verdict),
         extra_packages=read(
             "slurm_extra_packages", lambda value: _lines.each(value, "slurm_extra_packages", _input.name, verdict)
         ),

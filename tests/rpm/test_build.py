@@ -59,6 +59,7 @@ def test_builds_once_and_keeps_earlier_builds(builder):
 def test_bad_inputs_are_refused_before_any_compile(builder):
     (builder.folder / "stale.patch").write_text(PATCH.format(old="something else", new="true"))
     real = builder.run("sha256sum /srv/sources/slurm.tar.bz2").split()[0]
+    (builder.folder / "cut.asc").write_text("-----BEGIN PGP PRIVATE KEY BLOCK-----\n\nlQcYBGVa\n")
     cases = [
         ({"slurm": {"url": "file:///srv/sources/slurm.tar.bz2", "sha256": "0" * 64}}, f"found    {real}"),
         ({"slurm": {"url": "file:///srv/sources/none.tar.bz2", "sha256": real}}, "could not download"),
@@ -67,7 +68,7 @@ def test_bad_inputs_are_refused_before_any_compile(builder):
         ({"nvml": {**builder.settings["nvml"], "cuda": "11.0"}}, "No match for argument: cuda-nvml-devel-11-0"),
         ({"slurm": {**builder.settings["slurm"], "version": "25.05.1"}}, "holds Slurm 24.11.90"),
         ({"slurm": builder.settings["pmix"]}, "is not Slurm's source"),
-        ({"signing_key": "stale.patch"}, "slurm_build.signing_key cannot sign"),
+        ({"signing_key": "cut.asc"}, "slurm_build.signing_key cannot sign"),
     ]
     for settings, cause in cases:
         assert cause in builder.refusal(**settings)
@@ -87,7 +88,7 @@ def test_a_failed_build_says_why_and_leaves_the_repository_alone(builder):
     assert builder.run(f"cat {builder.directory}/logs/* | grep -c '== compiling PMIx'") == "1"
     contents = builder.contents()
     assert "lua: no job_submit_lua.so; it needs lua-devel" in builder.refusal(
-        features={**miniature.FEATURES, "lua": True}
+        features={**miniature.FEATURES, "lua": True, "spank_lua": False}
     )
     assert "24.11.90-1 is already published" in builder.refusal(release="1", patches=["breaks.patch"])
     assert builder.contents() == contents
@@ -111,6 +112,21 @@ def test_a_build_outlives_its_connection_and_its_playbook(builder):
     builder.run(f"touch {gate}")
     assert "published Slurm" in second.communicate()[0]
     assert len(builder.run(f"ls {builder.directory}/logs").split()) == 1
+
+
+def test_el8_gets_a_python_that_ansible_can_use(builder):
+    """A bare EL 8 has no python3 at all, only the 3.6 that dnf keeps for itself."""
+    del builder.connection["ansible_python_interpreter"]
+    builder.run(
+        "mv $(readlink -f /usr/bin/python3) /usr/libexec/lab-python; rm /usr/bin/python3; "
+        "sed -i '1s|.*|#!/usr/libexec/lab-python|' $(readlink -f /usr/bin/dnf); echo '%rhel 8' >/etc/rpm/macros.zz"
+    )
+    try:
+        assert "Install python3.12" in builder.refusal("--check")
+        assert "/repository/el8/" in builder.build()
+        builder.run("rpm -q python3.12")
+    finally:
+        builder.run("rm /etc/rpm/macros.zz; ln -s /usr/libexec/lab-python /usr/bin/python3")
 
 
 def test_a_supplied_key_signs_and_is_neither_shown_nor_kept(builder):

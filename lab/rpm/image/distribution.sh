@@ -1,6 +1,6 @@
 #!/bin/sh
 # Signed stand-ins for the repositories of Enterprise Linux, EPEL and CUDA, under their real names.
-# The RPMs are empty, but for epel-release and NVML: they let dnf and rpmbuild check dependencies as usual.
+# The RPMs are empty, but for a few files: they let dnf and rpmbuild check dependencies as usual.
 set -eu
 
 export GNUPGHOME=/tmp/gnupg
@@ -40,6 +40,8 @@ publish() {
 }
 
 mkdir -p /tmp/payload/etc/yum.repos.d
+mkdir -p /tmp/payload/usr/bin
+ln -s ../libexec/lab-python /tmp/payload/usr/bin/python3.12
 repository_file epel 1 >/tmp/payload/etc/yum.repos.d/epel.repo
 {
     libraries=$(find -L /usr/lib/*-linux-gnu/ -maxdepth 1 -name '*.so.*' | /usr/lib/rpm/elfdeps --provides | grep -v libjwt | sort -u)
@@ -53,6 +55,8 @@ repository_file epel 1 >/tmp/payload/etc/yum.repos.d/epel.repo
     package dbus-devel 1 'Provides: pkgconfig(dbus-1)'
     package munge 0.5.13 'Requires: munge-libs'
     package pmix 3.2.3
+    package python3.12 3.12
+    echo /usr/bin/python3.12
     empty autoconf automake bash-completion binutils bzip2 cpio createrepo_c dnf-plugins-core gcc gnupg2 gzip \
         kernel-headers libevent-devel libyaml logrotate lz4-devel make munge-libs pam-devel patch perl perl-devel pkgconf \
         python3 python3-devel readline-devel rpm-build rpm-sign tar xz zlib-devel
@@ -69,6 +73,7 @@ repository_file epel 1 >/tmp/payload/etc/yum.repos.d/epel.repo
     package libjwt 1.12.1 "Provides: $(echo /usr/lib/*-linux-gnu/libjwt.so.* | tr ' ' '\n' | /usr/lib/rpm/elfdeps --provides | sort -u | xargs)"
     package libjwt-devel 1.12.1 'Requires: libjwt'
     for name in slurm slurm-slurmd slurm-slurmctld pmix pmix-devel; do package $name 99; done
+    package slurm-gui 99 'Requires: slurm = 99'
 } | publish epel
 
 mkdir -p /tmp/payload/usr/local/cuda-12.9

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Dict, List, NamedTuple, Sequence
 
+from .. import _el_repositories as el
 from .._commands import HostError
 from .features import packages_for
 from .logs import Shell
@@ -12,10 +13,6 @@ from .request import GpuFiles, Request
 RELEASES = ("8", "9")
 # RPMs that the result needs and only EPEL has. The repository carries them, so that nodes need no EPEL.
 CARRIED = "/var/cache/slurm-build"
-_BUILDER_REPOSITORY = re.compile(
-    r"crb|powertools|PowerTools|ol\d+_codeready_builder|codeready-builder-for-rhel-\d+-(x86_64|aarch64|ppc64le|rhui)-rpms"
-)
-_EPEL_RELEASE = "https://dl.fedoraproject.org/pub/epel/epel-release-latest-{}.noarch.rpm"
 _DNF = ["dnf", "--assumeyes", "--setopt=install_weak_deps=False"]
 
 
@@ -131,14 +128,11 @@ def _install_gpu_kit(root: Shell, name: str, kit: GpuKit) -> None:
 def _repositories(root: Shell, request: Request, platform: Platform) -> List[str]:
     if request.repositories is not None:
         return request.repositories
-    listing = root.read("Could not list dnf's repositories:", ["dnf", "--quiet", "repolist", "--all"])
-    known = [line.split()[0] for line in listing.splitlines() if line.strip()]
-    wanted = [name for name in known if _BUILDER_REPOSITORY.fullmatch(name)]
+    known = el.known(root.read("Could not list dnf's repositories:", [*_DNF, "--quiet", *el.LIST]))
+    wanted = [name for name in known if el.is_for_developers(name)]
     if "jwt" not in request.features:
         return wanted
-    if "epel" not in known:
-        on_rhel = any(name.startswith(("rhel-", "ubi-")) for name in known)
-        package = _EPEL_RELEASE.format(platform.release) if on_rhel else "epel-release"
+    if el.EPEL not in known:
         failure = "Could not add EPEL, which has libjwt. Name your copy of it in slurm_build.repositories."
-        root.step(failure, [*_DNF, "install", package])
-    return [*wanted, "epel"]
+        root.step(failure, [*_DNF, "install", el.epel_release(known, platform.release)])
+    return [*wanted, el.EPEL]

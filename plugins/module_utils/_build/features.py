@@ -35,6 +35,8 @@ FEATURES = {
         [], ["/gpu_rsmi.so"], off=["--without-rsmi"], needs="rocm_smi.h and librocm_smi64.so", default=False
     ),
     "slurmrestd": Feature(["http-parser-devel"], ["/sbin/slurmrestd"], ["--enable-slurmrestd"]),
+    # This collection's own plugin, which has a spec of its own.
+    "spank_lua": Feature(["lua-devel"], []),
     "yaml": Feature(["libyaml-devel"], ["/serializer_yaml.so"], ["--with-yaml"], ["--without-yaml"]),
 }
 _ALWAYS = {

@@ -80,7 +80,10 @@ def build(request: Request, job: Job, signing_key: Optional[str], passphrase: Op
         pmix = _keep_pmix(pmix.name, pmix_tree.compile(release), pmix_cache)
     job.enter(f"compiling Slurm {slurm_name}")
     pmix_rpms = pmix.rpms if pmix else []
-    rpms = [*slurm.compile(pmix_rpms), *pmix_rpms]
+    slurm.compile(pmix_rpms)
+    if request.spank_lua:
+        slurm.compile_plugin(request.spank_lua, sources, release)
+    rpms = [*slurm.rpms(), *pmix_rpms]
 
     job.enter("signing and publishing")
     if "jwt" in request.features:

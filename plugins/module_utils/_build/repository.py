@@ -7,13 +7,13 @@ import shutil
 from typing import Any, Dict, List, Optional, Sequence
 
 from .._commands import HostError
+from .._dnf import BUILT_KEY
 from .logs import Shell
 from .request import sha256_of
 from .signing import Signer
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-PUBLIC_KEY = "RPM-GPG-KEY-slurm"
 Build = Dict[str, Any]
 
 
@@ -89,11 +89,11 @@ class Repository:
         self.manifest["builds"].append(build)
         # Earlier keys stay, since the builds that they signed do.
         self.manifest["keys"][signer.fingerprint] = signer.public_key
-        with open(os.path.join(stage, PUBLIC_KEY), "w", encoding="utf-8") as sink:
+        with open(os.path.join(stage, BUILT_KEY), "w", encoding="utf-8") as sink:
             sink.write("".join(self.manifest["keys"].values()))
 
         index = sorted(os.listdir(os.path.join(stage, "repodata")), key=lambda name: name.startswith("repomd.xml"))
-        moves = [*(os.path.relpath(rpm, stage) for rpm in new), PUBLIC_KEY, *("repodata/" + name for name in index)]
+        moves = [*(os.path.relpath(rpm, stage) for rpm in new), BUILT_KEY, *("repodata/" + name for name in index)]
         for name in moves:
             os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
             os.rename(os.path.join(stage, name), self.path(name))

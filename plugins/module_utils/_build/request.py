@@ -7,6 +7,7 @@ from typing import Any, Dict, List, Mapping, NamedTuple, Optional
 
 # Raise this when the same inputs would give different RPMs, so that they are built again.
 RECIPE = 1
+LARGEST_FILE = 1 << 30
 
 
 class File(NamedTuple):
@@ -51,6 +52,8 @@ class Container(NamedTuple):
 class Request(NamedTuple):
     slurm: Component
     pmix: Optional[Component]
+    # Not among the inputs: a newer collection is no reason to compile Slurm again.
+    spank_lua: List[File]
     features: List[str]
     gpu_files: Dict[str, GpuFiles]
     release: Optional[str]
@@ -62,7 +65,8 @@ class Request(NamedTuple):
 
     def files(self) -> List[File]:
         components = [self.slurm, self.pmix] if self.pmix else [self.slurm]
-        return [file for component in components for file in [component.tarball, *component.patches]]
+        upstream = [file for component in components for file in [component.tarball, *component.patches]]
+        return upstream + self.spank_lua
 
     def pmix_key(self, target: str) -> Optional[str]:
         return key_of([RECIPE, target, self.pmix.inputs()]) if self.pmix else None
@@ -110,6 +114,7 @@ def decode(data: Mapping[str, Any]) -> Request:
     return Request(**data)._replace(
         slurm=_decode_component(data["slurm"]),
         pmix=data["pmix"] and _decode_component(data["pmix"]),
+        spank_lua=[File(**file) for file in data["spank_lua"]],
         gpu_files={name: GpuFiles(**files) for name, files in data["gpu_files"].items()},
         container=data["container"] and Container(**data["container"]),
     )

@@ -4,6 +4,7 @@ import glob
 import os
 import shlex
 import shutil
+import tempfile
 from typing import Dict, List, Optional, Sequence
 
 from .._commands import HostError
@@ -82,19 +83,21 @@ class Tree:
             stream.write(text)
 
     def _rpmbuild(self, macros: Dict[str, str], options: Sequence[str] = ()) -> List[str]:
+        return ["rpmbuild", *self._defines(macros), *options, *self.component.rpmbuild_options, self.spec]
+
+    def _defines(self, macros: Dict[str, str]) -> List[str]:
         macros = dict(macros, _topdir=self.top, _tmppath=self.top + "/tmp", _smp_mflags=f"-j{self.jobs}")
-        defines = [word for name, body in macros.items() for word in ("--define", f"{name} {body}")]
-        return ["rpmbuild", *defines, *options, *self.component.rpmbuild_options, self.spec]
+        return [word for name, body in macros.items() for word in ("--define", f"{name} {body}")]
 
     def _configure_line(self, options: Sequence[str]) -> str:
         words = [*options, *self.component.configure_options]
         return " ".join(shlex.quote(word) for word in words).replace("%", "%%")
 
-    def _rpms(self) -> List[str]:
+    def rpms(self) -> List[str]:
         return sorted(glob.glob(os.path.join(self.top, "RPMS", "*", "*.rpm")))
 
     def _listing(self) -> str:
-        return self.shell.read("Could not read the RPMs:", ["rpm", "-qp", "--list", "--requires", *self._rpms()])
+        return self.shell.read("Could not read the RPMs:", ["rpm", "-qp", "--list", "--requires", *self.rpms()])
 
 
 class PmixTree(Tree):
@@ -118,7 +121,7 @@ class PmixTree(Tree):
             raise HostError("The PMIx RPMs lack libpmix.so. Check slurm_build.pmix's options.")
         if "libmunge.so" in listing:
             raise HostError("PMIx was built with munge, which breaks it under Slurm. Check slurm_build.pmix's options.")
-        return self._rpms()
+        return self.rpms()
 
 
 class SlurmTree(Tree):
@@ -138,12 +141,10 @@ class SlurmTree(Tree):
         failure = "rpmbuild refuses slurm.spec. Further build dependencies go in slurm_build.packages."
         self.shell.step(failure, [*self.command, "-bp"])
 
-    def compile(self, pmix_rpms: Sequence[str]) -> List[str]:
+    def compile(self, pmix_rpms: Sequence[str]) -> None:
         """PMIx is unpacked beside the build and never installed, since the builder may be running jobs."""
         for rpm in pmix_rpms:
-            unpack = 'mkdir -p "$1" && cd "$1" && rpm2cpio "$0" | cpio -idu --quiet && find . -name "*.la" -delete'
-            copy = shutil.copy(rpm, self.top)
-            self.shell.step("Could not unpack PMIx:", ["sh", "-c", unpack, copy, self.top + "/pmix"])
+            self._unpack_rpm(shutil.copy(rpm, self.top), "pmix")
         # These hold only a run path to that folder. The plugin finds PMIx with dlopen.
         no_run_path = "MAKEFLAGS=" + " ".join(f"PMIX_V{major}_LDFLAGS=" for major in _PMIX_MAJORS)
         self.shell.step(f"Slurm {self.version} did not build:", [no_run_path, *self.command, "-bb"])
@@ -155,12 +156,34 @@ class SlurmTree(Tree):
             )
         if pmix_rpms:
             self._refuse_run_path()
-        return self._rpms()
+
+    def compile_plugin(self, files: Sequence[File], sources: Sources, release: str) -> None:
+        """Build a spec among `files` against the Slurm that has just been built."""
+        folder = tempfile.mkdtemp(dir=self.top)
+        os.chmod(folder, 0o755)
+        paths = [shutil.copyfile(sources.path(file), os.path.join(folder, file.name)) for file in files]
+        (spec,) = [path for path in paths if path.endswith(".spec")]
+        macros = {
+            "_sourcedir": folder,
+            "slurm_version": self.version,
+            "slurm_release": release,
+            "slurm_include": self._unpack_rpm(self._rpm("slurm-devel"), "devel") + "/usr/include",
+            "debug_package": "%{nil}",
+        }
+        failure = f"{os.path.basename(spec)} did not build. It can be switched off in slurm_build.features."
+        self.shell.step(failure, ["rpmbuild", *self._defines(macros), "-bb", spec])
+
+    def _rpm(self, name: str) -> str:
+        return next(rpm for rpm in self.rpms() if os.path.basename(rpm).startswith(f"{name}-{self.version}-"))
+
+    def _unpack_rpm(self, rpm: str, folder: str) -> str:
+        target = os.path.join(self.top, folder)
+        unpack = 'mkdir -p "$1" && cd "$1" && rpm2cpio "$0" | cpio -idu --quiet && find . -name "*.la" -delete'
+        self.shell.step(f"Could not unpack {os.path.basename(rpm)}:", ["sh", "-c", unpack, rpm, target])
+        return target
 
     def _refuse_run_path(self) -> None:
-        show = (
-            'cd "$0" && mkdir plugin && cd plugin && rpm2cpio ../RPMS/*/slurm-[0-9]*.rpm '
-            '| cpio -id --quiet "*/mpi_pmix*.so" && find . -name "mpi_pmix*.so" -exec readelf --dynamic {} +'
-        )
-        if self.top in self.shell.read("Could not inspect the PMIx plugin:", ["sh", "-c", show, self.top]):
+        plugins = glob.glob(self._unpack_rpm(self._rpm("slurm"), "main") + "/**/mpi_pmix.so", recursive=True)
+        dynamic = self.shell.read("Could not inspect the PMIx plugin:", ["readelf", "--dynamic", plugins[0]])
+        if self.top in dynamic:
             raise HostError(f"Slurm's PMIx plugin would look for libraries in {self.top} on every node.")

@@ -7,9 +7,7 @@ import urllib.request
 from typing import List, Mapping
 
 from .._commands import HostError
-from .request import Component, File, Request, sha256_of
-
-_LARGEST = 1 << 30
+from .request import LARGEST_FILE, Component, File, Request, sha256_of
 
 
 class Sources:
@@ -42,7 +40,7 @@ class Sources:
             with urllib.request.urlopen(file.url, timeout=60) as response, open(partial, "wb") as sink:
                 for block in iter(lambda: response.read(1 << 20), b""):
                     sink.write(block)
-                    if sink.tell() > _LARGEST:
+                    if sink.tell() > LARGEST_FILE:
                         raise OSError("it is larger than 1 GiB")
             found = sha256_of(partial)
             if found != file.sha256:

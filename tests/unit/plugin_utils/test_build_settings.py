@@ -1,17 +1,20 @@
 import hashlib
 import json
 import random
+from pathlib import Path
 
 import pytest
 
 from plugins.module_utils._build.request import decode, encode
-from plugins.plugin_utils._build_settings import SettingsError, read_settings
+from plugins.plugin_utils._build_settings import read_build
+from plugins.plugin_utils._input import Files
+from plugins.plugin_utils._refusal import BadInput
 
 SHA = "ab" * 32
 
 
 def request(value, *folders):
-    return read_settings(value, [str(folder) for folder in folders] or ["/nowhere"]).request
+    return read_build(value, Files(folders or [Path("/nowhere")], Path.read_bytes)).request
 
 
 def test_no_settings_give_known_sources_and_every_feature_but_rsmi():
@@ -19,7 +22,7 @@ def test_no_settings_give_known_sources_and_every_feature_but_rsmi():
     assert found == request(None)
     assert found.slurm.tarball.url.endswith(f"slurm-{found.slurm.version.replace('.', '-')}-1.tar.gz")
     assert len(found.slurm.tarball.sha256) == len(found.pmix.tarball.sha256) == 64
-    assert " ".join(found.features) == "cgroup_v2 hwloc jwt lua mysql numa nvml pam pmix slurmrestd yaml"
+    assert " ".join(found.features) == "cgroup_v2 hwloc jwt lua mysql numa nvml pam pmix slurmrestd spank_lua yaml"
     assert list(found.gpu_files) == ["nvml"]
 
 
@@ -36,7 +39,7 @@ def test_a_token_in_a_url_stays_out_of_the_name():
 
 def test_other_spellings_mean_the_same():
     clean = {"slurm": {"version": "25.05.8"}, "features": {"cgroup_v2": False}, "release": "3", "jobs": 4}
-    typed = {"Slurm": "25.05.8", "features": {"Cgroup-v2": "No"}, "release": 3, "jobs": "4", "container": None}
+    typed = {"Slurm": "25.05.8", "features": {"Cgroup_V2": "No"}, "release": 3, "jobs": "4", "container": None}
     assert request({**typed, "rpmbuild_options": "--with ucx"}) == request(
         {**clean, "rpmbuild_options": ["--with", "ucx"]}
     )
@@ -44,33 +47,33 @@ def test_other_spellings_mean_the_same():
 
 def test_files_are_found_in_the_first_folder_that_has_them(tmp_path):
     (tmp_path / "a.patch").write_text("a")
-    settings = read_settings({"patches": "a.patch"}, ["/nowhere", str(tmp_path)])
-    assert settings.local_files == {hashlib.sha256(b"a").hexdigest(): str(tmp_path / "a.patch")}
-    with pytest.raises(SettingsError, match=r"slurm_build\.slurm\.sha256 .* the checksum of a\.patch is ca978112"):
+    settings = read_build({"patches": "a.patch"}, Files([Path("/nowhere"), tmp_path], Path.read_bytes))
+    assert settings.local_files[hashlib.sha256(b"a").hexdigest()] == str(tmp_path / "a.patch")
+    with pytest.raises(BadInput, match=r"slurm_build\.slurm\.sha256 .* the checksum of a\.patch is ca978112"):
         request({"slurm": {"path": "a.patch", "sha256": SHA}}, tmp_path)
 
 
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        ("yes", "slurm_build is 'yes': write a mapping"),
-        ({"feature": {}}, "slurm_build.feature is not a setting: did you mean features?"),
-        ({"features": ["lua"]}, "slurm_build.features is ['lua']: write a mapping"),
-        ({"features": {"lua": "maybe"}}, "slurm_build.features.lua is 'maybe': write true or false"),
-        ({"slurm": 24.11}, "slurm_build.slurm.version is 24.11: YAML reads it as a number"),
-        ({"slurm": "24.11"}, "give a whole version"),
-        ({"slurm": "21.08.8"}, "from 22.05.0 on"),
-        ({"slurm": "24.05.1"}, "slurm_build.slurm.sha256 is missing: give the checksum of https://download.schedmd"),
-        ({"pmix": {"url": "https://a.example/p.tar"}}, "slurm_build.pmix.sha256 is missing"),
+        ("yes", "slurm_build is 'yes'; make it a mapping"),
+        ({"feature": {}}, "slurm_build has no key 'feature'; did you mean features?"),
+        ({"features": ["lua"]}, "slurm_build.features is ['lua']; make it a mapping"),
+        ({"features": {"lua": "maybe"}}, "slurm_build.features.lua is 'maybe'; make it true or false"),
+        ({"slurm": 24.11}, "slurm_build.slurm.version is the number 24.11"),
+        ({"slurm": "24.11"}, "a whole version"),
+        ({"slurm": "21.08.8"}, "22.05.0 or later"),
+        ({"slurm": "24.05.1"}, "slurm_build.slurm lacks 'sha256'; add the checksum of https://download.schedmd"),
+        ({"pmix": {"url": "https://a.example/p.tar"}}, "slurm_build.pmix lacks 'sha256'"),
         ({"pmix": {"url": "https://me:pw@a.example/p.tar", "sha256": SHA}}, "no password in it"),
         ({"pmix": {"sha256": "abc"}}, "the 64 digits"),
-        ({"patches": ["x.patch"]}, "Tried /nowhere/x.patch"),
-        ({"nvml": {"cuda": 12.1}}, "slurm_build.nvml.cuda is 12.1: YAML reads it as a number"),
-        ({"nvml": {"cuda": "12.4", "path": "/opt/cuda"}}, "give one or the other"),
+        ({"patches": ["x.patch"]}, "tried /nowhere/x.patch"),
+        ({"nvml": {"cuda": 12.1}}, "slurm_build.nvml.cuda is the number 12.1"),
+        ({"nvml": {"cuda": "12.4", "path": "/opt/cuda"}}, "remove it, or the other keys"),
         ({"rsmi": {"rocm": "6.2"}}, "until slurm_build.features.rsmi is true"),
         ({"release": "1-site"}, "slurm_build.release is '1-site'"),
-        ({"container": {"engine": "lxc", "image": "x"}}, "write docker, podman or apptainer"),
-        ({"container": {"engine": "docker"}}, "slurm_build.container.image is missing"),
+        ({"container": {"engine": "lxc", "image": "x"}}, "make it docker, podman or apptainer"),
+        ({"container": {"engine": "docker"}}, "slurm_build.container lacks 'image'"),
         ({"directory": "/my builds"}, "absolute path"),
         ({"packages": ["--nogpgcheck"]}, "slurm_build.packages[0] is '--nogpgcheck'"),
         ({"rpmbuild_options": ["--define 'a b"]}, "close the quote"),
@@ -78,13 +81,13 @@ def test_files_are_found_in_the_first_folder_that_has_them(tmp_path):
     ],
 )
 def test_a_mistake_is_named(value, message):
-    with pytest.raises(SettingsError) as raised:
+    with pytest.raises(BadInput) as raised:
         request(value)
     assert message in str(raised.value)
 
 
 def test_a_pasted_secret_is_not_shown():
-    with pytest.raises(SettingsError) as raised:
+    with pytest.raises(BadInput) as raised:
         request({"signing_key": "-----BEGIN PGP PRIVATE KEY BLOCK-----\nhush", "signing_passphrase": "hush\nhush"})
     assert "hush" not in str(raised.value)
 
@@ -114,7 +117,7 @@ def test_any_value_is_refused_or_survives_the_trip_to_the_builder():
     for _ in range(2000):
         try:
             found = request(value(2))
-        except SettingsError:
+        except BadInput:
             continue
         accepted += 1
         assert decode(json.loads(json.dumps(encode(found)))) == found

@@ -1,0 +1,12 @@
+slurm_builder:
+  hosts:
+    builder:
+slurm_controller:
+  hosts:
+    ctl:
+slurm_login:
+  hosts:
+    login:
+slurm_compute:
+  hosts:
+    n[01:02]:
