@@ -1,6 +1,7 @@
 """One container for each host of an inventory, on a network of the lab's own."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Sequence
@@ -86,9 +87,12 @@ class Lab:
             "ansible_ssh_common_args": "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR",
             # Labs reuse addresses, so one must never take over another's connections.
             "ansible_control_path_dir": str(self._sockets),
-            "ansible_python_interpreter": "/usr/bin/python3",
+            "ansible_python_interpreter": "/usr/bin/python3" if has_own_packages(chosen_base()) else "auto_silent",
         }
-        self.connections.write_text(json.dumps({"all": {"hosts": hosts, "vars": variables}}, indent=2))
+        inventory = {"all": {"hosts": hosts, "vars": variables}}
+        if builder := os.environ.get("LAB_BUILDER"):
+            inventory["slurm_builder"] = {"hosts": {builder: {}}}
+        self.connections.write_text(json.dumps(inventory, indent=2))
 
     def destroy(self) -> None:
         if containers := self._containers():

@@ -21,7 +21,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        image: ["rockylinux:8", "rockylinux:9", "ubuntu:24.04"]
+        include:
+          # EPEL 8's Slurm is too old, so the controller builds its own.
+          - {image: "rockylinux:8", run: demo LAB_BUILDER=ctl}
+          - {image: "rockylinux:9", run: demo}
+          - {image: "ubuntu:24.04", run: demo}
     steps:
       - uses: actions/checkout@v4
-      - run: make scenario LAB_IMAGE=${{ matrix.image }}
+      - run: make ${{ matrix.run }} LAB_IMAGE=${{ matrix.image }}
