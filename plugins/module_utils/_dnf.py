@@ -22,9 +22,11 @@ is_pinned = _dnf_pin.is_pinned
 
 
 def installed(names: List[str]) -> Dict[str, str]:
-    listing = run(["rpm", "--query", "--queryformat", "%{NAME} %{VERSION}-%{RELEASE}\n", "--", *names])
+    """The version of each name that is installed, itself or as another package's alias."""
+    each_alias = "[%{PROVIDENAME} %{=VERSION}-%{=RELEASE}\n]"
+    listing = run(["rpm", "--query", "--whatprovides", "--queryformat", each_alias, "--", *names])
     rows = [line.split() for line in listing.stdout.splitlines()]
-    return {row[0]: row[1] for row in rows if len(row) == 2}
+    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] in names}
 
 
 def has_build() -> bool:

@@ -1,11 +1,10 @@
-"""site.yml builds real PMIx and Slurm RPMs, and runs a cluster on them. The tests share that cluster, in this order."""
+"""Real PMIx and Slurm RPMs, and a cluster that site.yml puts on them. The tests share it, in this order."""
 
 import os
 from pathlib import Path
 
 import pytest
 
-from lab.hosts import hostnames_in
 from lab.rpm import miniature
 from lab.rpm.images import ensure_rpm_image
 from lab.shell import output
@@ -19,9 +18,13 @@ MEMBERS = ["ctl", "login", "n01", "n02"]
 class RpmCluster(Cluster):
     def up(self):
         self.lab.create()
-        self.lab.start(hostnames_in(INVENTORY), ensure_rpm_image())
+        self.reinstall("builder")
         self.reset()
         output("docker", "cp", self.lab.container("builder") + ":/srv/sources", str(self.inventory.parent))
+
+    def deploy(self):
+        self.lab.start({name: name for name in MEMBERS}, ensure_rpm_image())
+        self.site()
 
     def reinstall(self, name, hostname=None):
         self.lab.start({name: name}, ensure_rpm_image())
@@ -40,10 +43,11 @@ def cluster():
     cluster = RpmCluster("rpm", INVENTORY)
     try:
         cluster.up()
-        with cluster.start() as process:
+        with cluster.start(playbook="hpcops.slurm.build") as process:
             for line in process.stdout:
                 print(line, end="", flush=True)
         assert process.returncode == 0
+        cluster.deploy()
         yield cluster
     finally:
         cluster.lab.destroy()
@@ -119,7 +123,9 @@ def test_a_new_build_is_not_rolled_out_and_a_reinstalled_node_gets_the_old(clust
 
 
 def test_an_extra_package_comes_from_the_installed_build_even_under_limit(cluster):
-    cluster.site("--limit", "login", slurm_extra_packages=["slurm-libpmi"])
+    extra = ["slurm-libpmi", "lab-alias"]
+    cluster.site("--limit", "login", slurm_extra_packages=extra)
+    assert cluster.site("--limit", "login", slurm_extra_packages=extra).changed == set()
     packages = cluster.packages("login")
     assert packages["slurm-libpmi"] == packages["slurm"] == cluster.packages("ctl")["slurm"]
 

@@ -55,6 +55,7 @@ repository_file epel 1 >/tmp/payload/etc/yum.repos.d/epel.repo
     package dbus-devel 1 'Provides: pkgconfig(dbus-1)'
     package munge 0.5.13 'Requires: munge-libs'
     package pmix 3.2.3
+    package lab-tool 1 'Provides: lab-alias'
     package python3.12 3.12
     echo /usr/bin/python3.12
     empty autoconf automake bash-completion binutils bzip2 cpio createrepo_c dnf-plugins-core gcc gnupg2 gzip \

@@ -148,7 +148,8 @@ class _Apptainer(_Contained):
         return [*super()._prefix(account), *self._exec(), "--bind", self.work, self.image]
 
     def _exec(self) -> List[str]:
-        return [*self.engine, "exec", "--containall", "--no-home", "--pwd", "/", *self.container.options]
+        alone = ["--cleanenv", "--no-mount", "home,cwd,bind-paths", "--pwd", "/"]
+        return [*self.engine, "exec", *alone, *self.container.options]
 
 
 def environment_for(container: Optional[Container], work: str, log: str) -> Environment:

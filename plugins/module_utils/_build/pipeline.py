@@ -56,7 +56,9 @@ def build(request: Request, job: Job, signing_key: Optional[str], passphrase: Op
     owner, compiler = environment.shell(own_account()), environment.shell(account)
 
     job.enter("checking the inputs")
-    compiler.read(f"The build user cannot enter {work}. Choose another slurm_build.directory.", ["ls", work])
+    compiler.read(
+        f"The build user cannot list {work}. If that is for its permissions, set slurm_build.directory.", ["ls", work]
+    )
     platform = dependencies.platform_of(compiler)
     roots = dependencies.check_gpu_files(compiler, request, platform)
     signer = Signer(owner, directory, signing_key, passphrase)
