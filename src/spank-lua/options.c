@@ -98,8 +98,8 @@ static struct spank_option read_option(lua_State *lua, int table)
 	require(lua, has_arg == 0 || has_arg == 1 || has_arg == 2, name, "has_arg must be 0, 1 or 2");
 	option.has_arg = (int)has_arg;
 
+	/* Scripts in use give a string here, which counts as 0. */
 	lua_getfield(lua, table, "val");
-	require(lua, lua_isnumber(lua, -1) || lua_isnil(lua, -1), name, "val must be a number");
 	lua_pushinteger(lua, lua_tointeger(lua, -1));
 
 	lua_getfield(lua, table, "cb");

@@ -6,6 +6,7 @@
 
 #include "spank-lua.h"
 
+/* The collection also tells this plugin from another lua.so by this text. */
 static const char SCRIPT_KEY[] = "spank-lua.script";
 
 struct script *script_of(lua_State *lua)
