@@ -2,7 +2,7 @@
 
 from typing import Callable, Iterable, List, Mapping, Optional
 
-from .._check.model import WARNING, Finding
+from .._check.model import ERROR, WARNING, Finding
 from .._check.vocabulary import release_of
 from .entries import CLI_FILTER, JOB_SUBMIT, check_entries
 from .fields import ExtraFields, check_fields, check_slurm_names, read_extra_fields
@@ -77,12 +77,22 @@ def spank_rules(program: Program) -> Iterable[Finding]:
     yield from check_formats(program)
 
 
-def judge(source: Source, interface: Interface, modules: Modules, lua: Optional[str], rules: Rules) -> List[Finding]:
+def judge(
+    source: Source,
+    interface: Interface,
+    modules: Modules,
+    lua: Optional[str],
+    rules: Rules,
+    try_out: Optional[Rules] = None,
+) -> List[Finding]:
+    """A script is tried out only if its text shows no error, which it would only run into again."""
     if lua is not None and lua not in LUA_VERSIONS:
         raise ValueError(f"{lua!r} is not a Lua version that Slurm links; use one of {', '.join(LUA_VERSIONS)}")
     try:
         program = Program(source, interface, lua, modules.locate)
-        return program.report([*rules(program), *modules.check(program), *check_loops(program), *check_calls(program)])
+        found = program.report([*rules(program), *modules.check(program), *check_loops(program), *check_calls(program)])
+        is_faulty = any(finding.severity == ERROR for finding in found)
+        return found if is_faulty or not try_out else program.report([*found, *try_out(program)])
     except Unusable as unusable:
         return [unusable.finding]
     except RecursionError:

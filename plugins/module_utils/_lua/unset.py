@@ -6,8 +6,9 @@ from .._check.model import ERROR, WARNING, Finding
 from .formats import Risk
 from .program import Program
 from .tree import Node, constant
-from .vocabulary import ALWAYS_SUBMITTED, UNSET, types
+from .vocabulary import PLAIN_JOB, UNSET, types
 
+_ALIASES = {"gres": "tres_per_node", "oversubscribe": "shared"}
 _COMPARISONS = ("==", "~=", "<", "<=", ">", ">=")
 # These are Slurm's or the site's words, or are refused if they hold anything odd.
 _TRUSTED_TEXT = ("alloc_node", "assoc_comment", "assoc_qos", "default_account", "default_qos", "user_name")
@@ -24,20 +25,21 @@ class Request:
             if name:
                 self._uses.setdefault(name, []).append(node)
         self._guards: Dict[str, Dict[Node, int]] = {}  # the first line in each function that tests or sets a field
-        writes = [(name, node) for node, _, name in program.members("request") if node.is_target]
+        writes = [(_ALIASES.get(name, name), node) for node, _, name in program.members("request") if node.is_target]
         tests = [(name, node) for name, nodes in self._uses.items() for node in nodes if node.is_tested]
         for name, node in sorted(writes + tests, key=lambda pair: -pair[1].line):
             self._guards.setdefault(name, {})[node.function] = node.line
 
     def _field(self, node: Node) -> Optional[str]:
         known = self._program.flow.only(node)
-        return known.member if known.owner == "request" and known.member in self._types else None
+        name = _ALIASES.get(known.member, known.member)
+        return name if known.owner == "request" and name in self._types else None
 
     def risk(self, node: Node) -> Risk:
         name = self._field(node)
         if name is None:
             return Risk()
-        is_optional = self._types[name] in ("string", "number or nil") and name not in ALWAYS_SUBMITTED
+        is_optional = self._types[name] in ("string", "number or nil") and name not in PLAIN_JOB
         guards = self._guards.get(name, {})
         # Another function may be the caller, or may have filled the field in.
         is_guarded = any(function is not node.function or line <= node.line for function, line in guards.items())
@@ -64,7 +66,7 @@ class Request:
     def check_numbers(self) -> Iterator[Finding]:
         for name, nodes in self._uses.items():
             unset = self._types[name]
-            if unset in UNSET:
+            if unset in UNSET and name not in PLAIN_JOB:
                 compared = [(node, self._other_side(node)) for node in nodes]
                 # A function that looks for the stand-in as well is only being careful.
                 aware = {node.function for node, other in compared if other and self._may_be(other, unset)}
@@ -76,6 +78,18 @@ class Request:
     def _other_side(self, node: Node) -> Optional[Node]:
         parent = node.parent
         return parent.kids[parent.kids[0] is node] if parent.kind == "binary" and parent.value in _COMPARISONS else None
+
+    def _large_counts_too(self, node: Node) -> bool:
+        """As in `limit == nil or limit > 60`, which holds for NO_VAL."""
+        whole = node.parent
+        while whole.parent.kind == "paren" or (whole.parent.kind == "binary" and whole.parent.value == "or"):
+            whole = whole.parent
+        larger = (
+            part.kids[part.value[0] == "<"]
+            for part in whole.walk()
+            if part.kind == "binary" and part.value in _COMPARISONS[2:]
+        )
+        return any(self._field(side) == self._field(node) for side in larger)
 
     def _stand_in(self, node: Node) -> Optional[str]:
         known, literal = self._program.flow.only(node), constant(node)
@@ -100,6 +114,8 @@ class Request:
             return None
         fact = f"{node.text} is never nil: Slurm gives {unset} ({UNSET[unset]}) when the user leaves it out; {mend}"
         asks_if_absent = parent.value == "not" or bool(other and other.is_nil and parent.value == "==")
+        if asks_if_absent and self._large_counts_too(node):
+            return None
         if asks_if_absent:
             return WARNING if aware else ERROR, fact
         return (WARNING, fact) if node.is_tested and (other is None or other.is_nil) and not aware else None

@@ -1,7 +1,7 @@
 """What the generated tables say of a field or a `slurm.*` name in one Slurm release."""
 
 from functools import lru_cache
-from typing import Dict, Tuple
+from typing import Any, Dict, Tuple
 
 from .._check.vocabulary import Word, Words, suggestion
 from . import tables
@@ -14,8 +14,23 @@ OWNERS = {
 }
 # What a number is when the user left it out.
 UNSET = {"NO_VAL8": 0xFE, "NO_VAL16": 0xFFFE, "NO_VAL": 0xFFFFFFFE, "NO_VAL64": 0xFFFFFFFFFFFFFFFE}
-# Text that a plain `sbatch` always fills in.
-ALWAYS_SUBMITTED = ("alloc_node", "name", "script", "std_in", "user_name", "work_dir")
+# What `sbatch job.sh` sends, apart from the fields that are unset.
+PLAIN_JOB: Dict[str, Any] = {
+    "alloc_node": "login",
+    "argc": 1.0,
+    "cron_job": False,
+    "group_id": 1000.0,
+    "het_job_offset": float(UNSET["NO_VAL"]),
+    "mail_type": 0.0,
+    "min_cpus": 1.0,
+    "name": "job.sh",
+    "pack_job_offset": float(UNSET["NO_VAL"]),
+    "script": "#!/bin/sh\ntrue\n",
+    "std_in": "/dev/null",
+    "user_id": 1000.0,
+    "user_name": "user",
+    "work_dir": "/home/user",
+}
 
 
 @lru_cache(maxsize=None)

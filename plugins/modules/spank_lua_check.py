@@ -1,0 +1,90 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Check Lua SPANK scripts."""
+
+DOCUMENTATION = r"""
+module: spank_lua_check
+short_description: Find the mistakes in Lua SPANK scripts
+version_added: 0.1.0
+description:
+  - Checks the syntax, hook names, items, C(SPANK.*) names, calls of the handle, options, format strings, returns that
+    look like failure and mean success, endless loops and required modules.
+  - An error fails the task. Changes nothing, and needs no Slurm on the host.
+options:
+  path:
+    description: A script, a folder of C(.lua) files, or a pattern.
+    type: path
+    required: true
+  slurm_version:
+    description:
+      - The Slurm to judge by, such as V("24.11") or V("24.11.5"). Write it in quotes.
+      - The default is the version on the host, or else the newest release that the checker knows.
+    type: str
+  lua_version:
+    description:
+      - The Lua that the target Slurm links. The default is the one that the host's Slurm links.
+      - If neither is known, any version's syntax passes, and what Lua 5.1 refuses is a warning.
+    type: str
+    choices: ["5.1", "5.2", "5.3", "5.4"]
+attributes:
+  check_mode:
+    description: Runs the same in check mode.
+    support: full
+  diff_mode:
+    description: Changes nothing, so there is no difference to show.
+    support: none
+notes:
+  - The script is read, and tried out in a sandbox where the host has Lua's library. No command, file access or C module
+    of the script's is ever run.
+  - A comment such as C(-- check:ignore RULE) on a finding's line drops that finding.
+  - A script may have 1 MiB.
+author: hpcops.slurm maintainers
+"""
+
+EXAMPLES = r"""
+- name: Check the live scripts
+  hpcops.slurm.spank_lua_check:
+    path: /etc/slurm/lua.d
+"""
+
+RETURN = r"""
+findings:
+  description:
+    - All findings, in the order of file and line.
+    - Each has a C(severity) of V(error) or V(warning), a C(rule), a C(file), a C(line) (0 for the whole file) and a
+      C(message).
+  returned: always
+  type: list
+  elements: dict
+  sample:
+    - severity: error
+      rule: unknown-hook
+      file: /etc/slurm/lua.d/tmpdir.lua
+      line: 12
+      message: slurm_spank_job_epilogue is no hook, so it is never called; did you mean slurm_spank_job_epilog?
+slurm_version:
+  description: The release by which the files were judged.
+  returned: when the files could be read
+  type: str
+  sample: "24.11"
+"""
+
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._lua.on_host import read_text, scripts_at
+from ..module_utils._lua.results import LUA_VERSION, PATH_AND_VERSION, finish
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec={**PATH_AND_VERSION, **LUA_VERSION}, supports_check_mode=True)
+    path = os.path.abspath(module.params["path"])
+    finish(
+        module,
+        lambda host: [found for one in scripts_at(path) for found in host.check_spank_script(one, read_text(one))],
+    )
+
+
+if __name__ == "__main__":
+    main()
