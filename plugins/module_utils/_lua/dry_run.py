@@ -12,7 +12,7 @@ from .sandbox import SANDBOX
 from .spank_api import LOGGERS, SPANK
 from .vocabulary import PLAIN_JOB, UNSET, types
 
-INSTRUCTIONS = 50_000_000
+INSTRUCTIONS = 20_000_000
 # These depend on the site or on Slurm's version.
 OPEN_FIELDS = ("argv", "assoc_comment", "assoc_qos", "bitflags", "default_account", "default_qos", "environment")
 # Each of these is another name for, or a view of, another field.

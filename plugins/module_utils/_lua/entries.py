@@ -61,7 +61,10 @@ def _missing(program: Program, name: str) -> Finding:
     mend = f"add function {name}({', '.join(_PARAMETERS[name])}) return slurm.SUCCESS end"
     if close:
         mend = "remove `local` from it" if close == name else f"is {close} a slip for it?"
-    is_certain = not (program.loads_code or program.outside)
+    # A script that has one of the functions and only keeps what its modules return expects none from them.
+    has_others = any(program.variable(other).sources for other in program.interface.entries)
+    are_libraries = has_others and all(module.call.parent.kind == "assign" for module in program.outside)
+    is_certain = not program.loads_code and (are_libraries or not program.outside)
     unless = "" if is_certain else ", unless code that could not be checked defines it"
     message = f"the script has no global function {name}{unless}, and Slurm does not load it without; {mend}"
     file, line = (defined[close].file, defined[close].line) if close else (program.main.path, 0)

@@ -3,6 +3,7 @@
 from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
 from .._check.model import ERROR, WARNING, Finding
+from .flow import Known
 from .formats import is_number
 from .program import Program
 from .tree import Node, string
@@ -46,6 +47,9 @@ def check_fields(program: Program, release: str, extra: Mapping[str, Set[str]]) 
             problem = ERROR, "read-only-field", f"{OWNERS[owners[0]]} is read-only, so Slurm ignores {node.text}{hint}"
         elif not node.is_target and not any(name in types(one, release) or (one, name) in kept for one in owners):
             problem = _bad_read(node, owners, name, release, name in tested)
+        elif not node.is_target and name == "assoc_qos" and owners == ["request"] and release <= "25.05":
+            message = f"before Slurm 25.05.3, reading {node.text} crashes slurmctld if the job has no association"
+            problem = WARNING, "crashing-field", f"{message}; use default_qos, or let Slurm enforce the QOS"
         if problem:
             yield program.finding(node, *problem)
 
@@ -79,6 +83,19 @@ def _bad_write(node: Node, name: str, release: str) -> Optional[Tuple[str, str, 
         unit = " of minutes" if name.startswith("time_") else ""
         return ERROR, "field-type", f"setting {node.text} to {text!r} raises an error; give a number{unit}"
     return None
+
+
+def check_walks(program: Program) -> Iterator[Finding]:
+    for call in program.all("call"):
+        if call.kids[0].is_global("pairs", "ipairs") and call.kids[1:]:
+            walker, walked = call.kids[0].text, program.flow.only(call.kids[1])
+            if walked in (Known("request"), Known("request", "environment"), Known("record")):
+                advice = "Slurm looks up each field on demand, so ask for them by name"
+            elif walker == "ipairs" and walked in (Known("partitions"), Known("jobs"), Known("reservations")):
+                advice = "its keys are strings, so use pairs"
+            else:
+                continue
+            yield program.finding(call, WARNING, "empty-loop", f"{walker}({call.kids[1].text}) finds nothing; {advice}")
 
 
 def check_slurm_names(program: Program, release: str, extra: Mapping[str, Set[str]]) -> Iterator[Finding]:

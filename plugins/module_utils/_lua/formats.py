@@ -46,7 +46,9 @@ def _format_calls(program: Program) -> Iterator[Tuple[Node, Node, List[Node]]]:
         parameters, arguments = call.function.value.parameters, call.arguments
         if arguments and arguments[-1].kind == "vararg":
             named = [argument.value for argument in arguments[:-1]]
-            if named in ([], parameters[-1:]) and all(len(variable.sources) == 1 for variable in named):
+            # One that looks at its arguments may format only some of them.
+            is_blind = sum(node.kind == "vararg" for node in call.function.walk()) == 1
+            if is_blind and named in ([], parameters[-1:]) and all(len(one.reads + one.writes) == 1 for one in named):
                 wrappers[call.function] = len(parameters) - len(named)
     starts = dict.fromkeys(direct, 0)
     for call in program.all("call") if wrappers else ():

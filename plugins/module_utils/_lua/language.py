@@ -9,6 +9,7 @@ from .tree import Node, Variable, constant
 
 _STANDARD = """assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print rawequal
     rawget rawset require select setmetatable tonumber tostring type xpcall"""
+_PLAIN = ("ipairs", "next", "pairs", "pcall", "print", "tonumber", "tostring", "type")
 # Debian and EL build some versions with older names kept, so only those that no build of a version has are listed.
 _MISSING_IN = {"5.1": ("rawlen", "warn"), "5.4": ("getfenv", "setfenv"), "5.3": ("getfenv", "setfenv", "warn")}
 _SOME_VERSIONS = "gcinfo getfenv loadstring module newproxy rawlen setfenv unpack warn"
@@ -22,9 +23,8 @@ def check_loops(program: Program) -> Iterator[Finding]:
         inside = list(body.walk())
         if any(_leaves(node, loop) for node in inside):
             continue
-        # Any function of the script's might raise or exit.
         calls = [node for node in inside if node.kind == "call"]
-        is_certain = not any(program.flow.literals(call.kids[0], "function") for call in calls)
+        is_certain = all(_comes_back(program, call.kids[0]) for call in calls)
         literal = condition.kind == "const"
         if literal and (condition.value is not None and condition.value is not False) == (loop.kind == "while"):
             why = "it has no break or return"
@@ -34,6 +34,12 @@ def check_loops(program: Program) -> Iterator[Finding]:
             continue
         message = f"this loop never ends once it repeats, as {why}; Slurm would hang, so give it a way out"
         yield program.finding(loop, ERROR if is_certain else WARNING, "endless-loop", message)
+
+
+def _comes_back(program: Program, callee: Node) -> bool:
+    """Any other function might raise, yield or exit."""
+    is_plain = callee.is_global(*_PLAIN) or callee.text.startswith(("os.", "io.", "math."))
+    return is_plain or bool(program.flow.known(callee))
 
 
 def _is_set(node: Node) -> bool:

@@ -6,6 +6,7 @@ from typing import Callable, Iterator, Mapping, NamedTuple, Optional, Sequence
 from .._check.model import ERROR, WARNING, Finding
 from .._check.vocabulary import nearest
 from .program import Program, Source
+from .tree import Node
 
 Reader = Callable[[str], str]
 
@@ -62,7 +63,7 @@ class Modules:
                 mend = f"did you mean {close}?" if close else f"install it for Lua {program.lua}"
                 if SearchPath(self._beside()).find(name):
                     mend = f'Lua does not look beside the script; add "{self._folder}/?.lua" to package.path'
-                severity = WARNING if program.computes_search_path else ERROR
+                severity = WARNING if program.computes_search_path or _is_conditional(call) else ERROR
                 yield program.finding(call, severity, "missing-module", f"this host has no Lua module {name}; {mend}")
             elif close:
                 message = f"no module {name} comes with the script, and nothing requires {close}; did you mean that?"
@@ -73,3 +74,9 @@ class Modules:
 
     def _beside(self) -> Sequence[str]:
         return [os.path.join(os.path.abspath(self._folder), template) for template in ("?.lua", "?/init.lua")]
+
+
+def _is_conditional(node: Node) -> bool:
+    while node.kind not in ("function", "if", "binary"):
+        node = node.parent
+    return node.kind != "function"

@@ -54,7 +54,7 @@ class Host:
     def check_plugstack(
         self, path: str, files: Optional[Mapping[str, str]] = None, plugin_dirs: Optional[Sequence[str]] = None
     ) -> List[Finding]:
-        """`files` are texts that stand in for, or add to, what is on the disk."""
+        """`files` stand in for, or add to, what is on the disk. Give "" for one that is to be removed."""
         texts = files or {}
         stack = Stack(
             path,

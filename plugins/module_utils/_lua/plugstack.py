@@ -59,7 +59,7 @@ class Stack:
             yield WARNING, f"there is no {pattern}, so Slurm includes nothing; add it or remove the line"
         for path in matches:
             if path in above or len(above) > _MAX_DEPTH:
-                yield ERROR, f"{path} includes itself, which stops every srun and sbatch; narrow {words[1]}"
+                yield ERROR, f"{path} includes itself until srun runs out of files; narrow {words[1]}"
             elif path in self.files:
                 yield WARNING, f"{path} is included again, so its plugins run twice; remove one include"
             else:

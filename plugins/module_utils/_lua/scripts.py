@@ -5,7 +5,7 @@ from typing import Callable, Iterable, List, Mapping, Optional
 from .._check.model import ERROR, WARNING, Finding
 from .._check.vocabulary import release_of
 from .entries import CLI_FILTER, JOB_SUBMIT, check_entries
-from .fields import ExtraFields, check_fields, check_slurm_names, read_extra_fields
+from .fields import ExtraFields, check_fields, check_slurm_names, check_walks, read_extra_fields
 from .formats import check_formats
 from .language import check_calls, check_loops
 from .lexer import LUA_VERSIONS
@@ -56,6 +56,7 @@ def job_submit_rules(release: str, extra_fields: Optional[ExtraFields]) -> Rules
         yield from check_entries(program)
         yield from check_fields(program, release, extra)
         yield from check_slurm_names(program, release, extra)
+        yield from check_walks(program)
         yield from request.check_numbers()
         yield from request.check_nil()
         yield from check_formats(program, request.risk)

@@ -79,6 +79,12 @@ class Request:
         parent = node.parent
         return parent.kids[parent.kids[0] is node] if parent.kind == "binary" and parent.value in _COMPARISONS else None
 
+    def _is_always_the_field(self, node: Optional[Node]) -> bool:
+        """A global, a parameter or a table's member may be nil for reasons of its own."""
+        while node and node.kind == "name" and not node.value.is_global and len(node.value.sources) == 1:
+            node = node.value.sources[0]
+        return node is not None and node.kind == "index" and self._program.flow.only(node.kids[0]).owner == "request"
+
     def _large_counts_too(self, node: Node) -> bool:
         """As in `limit == nil or limit > 60`, which holds for NO_VAL."""
         whole = node.parent
@@ -109,8 +115,7 @@ class Request:
         parent, mend = node.parent, f"compare it with slurm.{unset}"
         if other and self._stand_in(other):
             return ERROR, f"{node.text} is {unset} when unset, never {self._stand_in(other)}; {mend}"
-        # A variable may be nil for reasons of its own.
-        if node.kind == "name" and (len(node.value.sources) > 1 or node.value.sources == [None]):
+        if not self._is_always_the_field(node):
             return None
         fact = f"{node.text} is never nil: Slurm gives {unset} ({UNSET[unset]}) when the user leaves it out; {mend}"
         asks_if_absent = parent.value == "not" or bool(other and other.is_nil and parent.value == "==")

@@ -18,6 +18,7 @@ UNSET = {"NO_VAL8": 0xFE, "NO_VAL16": 0xFFFE, "NO_VAL": 0xFFFFFFFE, "NO_VAL64": 
 PLAIN_JOB: Dict[str, Any] = {
     "alloc_node": "login",
     "argc": 1.0,
+    "contiguous": 0.0,
     "cron_job": False,
     "group_id": 1000.0,
     "het_job_offset": float(UNSET["NO_VAL"]),
@@ -61,4 +62,6 @@ def explain(owner: str, name: str, release: str, otherwise: str) -> Tuple[bool, 
     if word and word.name == name:
         added = history.added_in(name, release)
         return True, f"it came in {added}" if added else f"it was removed in {history.removed_in(name, release)}"
-    return False, suggestion(name, tuple(sorted(types(owner, release))), otherwise)
+    # Of slurm.error and slurm.ERROR, the later one is suggested.
+    names = sorted(types(owner, release), reverse=name[:1].isupper())
+    return False, suggestion(name, tuple(names), otherwise)
