@@ -1,11 +1,12 @@
 """A program running in the fence, and its log."""
 
 import os
+import pwd
 import re
 import subprocess
 import tempfile
 import time
-from typing import Callable, List, Mapping, Optional, Sequence
+from typing import Callable, List, Mapping, Optional, Sequence, Union
 
 from .._commands import HostError
 from . import view
@@ -24,11 +25,14 @@ _NOISE = re.compile(
     r"|MPI: Cannot create context|mpi/pmix.*(can not load|Couldn't load|init\(\) callback)|can not load PMIx"
 )
 
+# A daemon is given only a UID, and finds its groups by itself.
+Identity = Union[int, pwd.struct_passwd]
+
 
 class Process:
     """Nothing stops it but the end of the fence."""
 
-    def __init__(self, argv: Sequence[str], environment: Mapping[str, str], uid: int = 0) -> None:
+    def __init__(self, argv: Sequence[str], environment: Mapping[str, str], user: Identity = 0) -> None:
         self.name = os.path.basename(argv[0])
         descriptor, self._log = tempfile.mkstemp(dir=view.SCRATCH)
         with open(descriptor, "ab") as log:
@@ -39,8 +43,9 @@ class Process:
                 stderr=log,
                 env=dict(environment),
                 start_new_session=True,
-                preexec_fn=(lambda: os.setuid(uid)) if uid else None,
+                preexec_fn=(lambda: _become(user)) if user else None,
             )
+        self._heard = 0
 
     @property
     def exit_code(self) -> Optional[int]:
@@ -49,6 +54,14 @@ class Process:
     @property
     def log(self) -> str:
         return self._read(-1)
+
+    def news(self) -> str:
+        """What it has logged since the last call."""
+        with open(self._log, "rb") as file:
+            file.seek(self._heard)
+            content = file.read()
+        self._heard += len(content)
+        return content.decode("utf-8", "replace")
 
     def lives_until(self, condition: Callable[[], bool], deadline: float) -> bool:
         """Wait for the condition. False means that the program ended first, or is bound to."""
@@ -68,6 +81,13 @@ class Process:
     def _read(self, size: int) -> str:
         with open(self._log, encoding="utf-8", errors="replace") as file:
             return file.read(size)
+
+
+def _become(user: Identity) -> None:
+    if not isinstance(user, int):
+        os.initgroups(user.pw_name, user.pw_gid)
+        os.setgid(user.pw_gid)
+    os.setuid(user if isinstance(user, int) else user.pw_uid)
 
 
 def log_lines(log: str) -> List[str]:

@@ -12,7 +12,7 @@ from typing import Callable, Dict, List, Mapping, NamedTuple, Sequence, TypeVar
 from .._commands import HostError, must
 from . import kernel, network, view
 from .fence import fenced
-from .process import Process
+from .process import Identity, Process
 from .settings import Files, Settings
 from .stand_ins import STATE, WORK
 
@@ -32,14 +32,14 @@ class Request(NamedTuple):
 class Stage:
     """Made outside the fence, where directories of users still answer; used inside, through perform()."""
 
-    def __init__(self, request: Request, user_key: str) -> None:
+    def __init__(self, request: Request, user_key: str, guests: Sequence[pwd.struct_passwd] = ()) -> None:
         if os.geteuid() != 0:
             raise HostError("it needs root; set become: true")
         self.request = request
         self.settings = Settings(request.config, request.files)
         self.deadline = 0.0
         self._path = must(["printenv", "PATH"]).strip()
-        self._users = self._look_up_users()
+        self._users = {**{guest.pw_name: guest for guest in guests}, **self._look_up_users()}
         user = self._users.get(self.settings.get(user_key, "root"))
         self.uid = user.pw_uid if user else 0
         self._groups = _groups_of(list(self._users.values()))
@@ -63,12 +63,12 @@ class Stage:
 
         return fenced(inside, self.request.timeout + _FENCE_GRACE_SECONDS)
 
-    def start(self, argv: Sequence[str], uid: int = 0, **environment: str) -> Process:
+    def start(self, argv: Sequence[str], user: Identity = 0, **environment: str) -> Process:
         program = shutil.which(argv[0], path=self._path)
         if not program:
             raise HostError(f"{argv[0]} is not installed")
         defaults = {"PATH": self._path, "LC_ALL": "C", "SLURM_CONF": self.request.config}
-        return Process([program, *argv[1:]], {**defaults, **environment}, uid)
+        return Process([program, *argv[1:]], {**defaults, **environment}, user)
 
     def refusal(self, daemon: Process) -> str:
         """Why the daemon stopped, provided that it would have stopped outside the fence too."""
@@ -98,10 +98,12 @@ class Stage:
                 view.put(path, text.encode("utf-8", "surrogateescape"), 0o755 if text.startswith("#!") else 0o644)
 
     def _lay_accounts(self) -> None:
-        """The daemon's own accounts may come from LDAP. It needs no others: the state holds each job's ids."""
+        """The daemon's and the guests' accounts may come from LDAP. No others are needed: jobs keep their ids."""
         users = [":".join(map(str, user)) for user in self._users.values()]
         for path, rows in (("/etc/passwd", users), ("/etc/group", self._groups)):
-            view.put(path, os.fsencode("\n".join([*rows, view.read(path)])))
+            names = {row.partition(":")[0] for row in rows}
+            others = [row for row in view.read(path).split("\n") if row.partition(":")[0] not in names]
+            view.put(path, os.fsencode("\n".join([*rows, *others])))
         view.put("/etc/nsswitch.conf", b"passwd: files\ngroup: files\nhosts: dns\n")
 
     def _start_authentication(self) -> None:
@@ -134,7 +136,7 @@ class Stage:
 
 
 def _groups_of(users: List[pwd.struct_passwd]) -> List[str]:
-    """Rows for /etc/group, since a file may be readable only through one of the daemon's groups."""
+    """Rows for /etc/group, since a file or a partition may be open to only one of a user's groups."""
     members: Dict[int, List[str]] = {}
     for user in users:
         for gid in os.getgrouplist(user.pw_name, user.pw_gid):
@@ -142,5 +144,6 @@ def _groups_of(users: List[pwd.struct_passwd]) -> List[str]:
     rows = []
     for gid, names in members.items():
         with contextlib.suppress(KeyError):
-            rows.append(f"{grp.getgrgid(gid).gr_name}:x:{gid}:{','.join(names)}")
+            group = grp.getgrgid(gid)
+            rows.append(f"{group.gr_name}:x:{gid}:{','.join(sorted({*names, *group.gr_mem}))}")
     return rows

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Callable, Dict
 
+from .network import OWN_ADDRESS
 from .settings import Settings
 from .view import SCRATCH
 
@@ -62,6 +63,18 @@ def for_controller(settings: Settings, known_tres: bytes) -> Dict[str, str]:
         for key in ("PriorityWeightTRES", "TRESBillingWeights"):
             changes[key] = lambda value: _without_tres(value, is_known) or "cpu=0"
     return settings.edited(forced, changes)
+
+
+def for_commands(settings: Settings) -> Dict[str, str]:
+    """The config files with which users' commands reach the rehearsed controller, as fast as they come."""
+    primary = (settings.values("SlurmctldHost") or [""])[0]
+    changes: Dict[str, Callable[[str], str]] = {
+        "SlurmctldHost": lambda value: f"{value.split('(')[0]}({OWN_ADDRESS})" if value == primary else value,
+        "SlurmctldAddr": lambda _: OWN_ADDRESS,
+        "ControlAddr": lambda _: OWN_ADDRESS,
+        "SlurmctldParameters": lambda value: re.sub("(?i)rl_enable", "rl_log_freq=-1", value),
+    }
+    return settings.edited({"MessageTimeout": "100"}, changes)
 
 
 def for_node(settings: Settings, with_cgroups: bool) -> Dict[str, str]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import time
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
@@ -22,16 +23,16 @@ class State(NamedTuple):
     job_folders: List[str]
 
 
-def copy(folder: str) -> State:
+def copy(folder: str, only: str = "") -> State:
     """Read the state as its owner, since a file server may treat root as nobody."""
     if not os.path.isdir(folder):
         return State({}, [])
     os.seteuid(os.stat(folder).st_uid)
     try:
-        return read_state(folder)
+        return read_state(folder, only)
     except PermissionError:
         os.seteuid(0)
-        return read_state(folder)
+        return read_state(folder, only)
     finally:
         kernel.become_root_again()
 
@@ -63,9 +64,10 @@ def wait_for_save(folder: str, previous: Stamp) -> bool:
     return False
 
 
-def read_state(folder: str) -> State:
+def read_state(folder: str, only: str = "") -> State:
+    """All that a rehearsal uses, or only one file of it."""
     files = {}
-    for name in {name[: -len(".old")] if name.endswith(".old") else name for name in os.listdir(folder)}:
+    for name in [only] if only else {re.sub(r"\.old$", "", name) for name in os.listdir(folder)}:
         if name in _COPIED or (name.endswith("_state") and name not in _LEFT_OUT):
             # For a moment during each save, only the old file exists.
             for candidate in (name, name + ".old"):
@@ -75,5 +77,5 @@ def read_state(folder: str) -> State:
                     break
                 except (FileNotFoundError, IsADirectoryError):
                     continue
-    paths = glob.glob(os.path.join(glob.escape(folder), "hash.*", "job.*"))
+    paths = [] if only else glob.glob(os.path.join(glob.escape(folder), "hash.*", "job.*"))
     return State(files, [os.path.join(*path.split("/")[-2:]) for path in paths])
