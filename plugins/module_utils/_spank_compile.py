@@ -5,7 +5,7 @@ import re
 import tempfile
 from typing import Dict, List, NamedTuple, Optional
 
-from . import _files, _platforms, _spank_plugin
+from . import _dnf, _files, _platforms, _spank_plugin
 from ._commands import HostError, must, run
 from ._layout import HOME
 from ._packages import MANAGERS
@@ -31,21 +31,17 @@ class Toolchain(NamedTuple):
 
 
 def supply(key: str, path: str, sources: Dict[str, str], package: Optional[str]) -> Supply:
+    if package:
+        return Supply({package: None})
     family = _platforms.detect()[0]
-    present = MANAGERS[family].installed([*_platforms.all_packages(family), package or BUILT_PACKAGE])
+    present = MANAGERS[family].installed([*_platforms.all_packages(family), BUILT_PACKAGE])
     flavour = _platforms.installed_flavour(family, present)
     if not flavour:
         raise HostError("Slurm is not installed.")
     version = present[flavour.base]
-    if package:
-        if package not in present and not _offered(family, package):
-            raise HostError(f"slurm_spank_lua.package is {package!r}, but no repository offers it.")
-        return Supply({package: None})
     plugin = _spank_plugin.kept(key)
     is_new = plugin is None
-    if present.get(BUILT_PACKAGE) == version or (
-        is_new and family == "el" and version in _offered(family, BUILT_PACKAGE)
-    ):
+    if present.get(BUILT_PACKAGE) == version or (is_new and family == "el" and _is_offered(version)):
         return Supply({BUILT_PACKAGE: version})
 
     tools = toolchain(family, linked_lua(os.path.dirname(path)))
@@ -73,9 +69,9 @@ def toolchain(family: str, lua: Optional[str]) -> Toolchain:
     return Toolchain("lua" + lua, [f"liblua{lua}-0"], ["gcc", "make", "pkgconf", "libc6-dev", headers])
 
 
-def _offered(family: str, package: str) -> List[str]:
-    MANAGERS[family].refresh()
-    return list(MANAGERS[family].available(package))
+def _is_offered(version: str) -> bool:
+    _dnf.refresh()
+    return version in _dnf.available(BUILT_PACKAGE)
 
 
 def _install_tools(packages: Dict[str, Optional[str]]) -> None:
@@ -83,8 +79,8 @@ def _install_tools(packages: Dict[str, Optional[str]]) -> None:
         _spank_plugin.install_missing(packages)
     except HostError as error:
         raise HostError(
-            f"The Lua SPANK plugin is compiled here, which needs {', '.join(packages)}. Make them available (on EL, "
-            f"lua-devel is in CRB or PowerTools), or name a package of the plugin in slurm_spank_lua.package.\n{error}"
+            f"The Lua SPANK plugin is compiled here, which needs {', '.join(packages)}. Make them available, "
+            f"or name a package of the plugin in slurm_spank_lua.package.\n{error}"
         ) from error
 
 

@@ -30,12 +30,15 @@ def describe(plugin_folders: List[str]) -> Dict[str, Any]:
     key = next((os.path.basename(copy) for copy in copies if _files.read(copy) == content), None)
     is_damaged = bool(copies) and not key
     is_foreign = content is not None and _OUR_MARK not in content and not is_damaged
-    return {"architecture": os.uname().machine, "path": path, "key": key, "is_foreign": is_foreign}
+    return {"path": path, "key": key, "is_foreign": is_foreign}
 
 
 def place(key: str, path: str, packages: Dict[str, Optional[str]], content: Optional[bytes]) -> None:
     """Install the packages and, unless one of them brings the plugin, write `content` as it."""
-    install_missing(packages)
+    try:
+        install_missing(packages)
+    except HostError as error:
+        raise HostError(f"The Lua SPANK plugin needs {', '.join(packages)}, which did not install.\n{error}") from error
     plugin = content or _files.read(path)
     if plugin is None:
         raise HostError(

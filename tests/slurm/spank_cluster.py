@@ -94,7 +94,8 @@ class SpankCluster:
             check,
             timeout=90,
         )
-        assert not self.sanitizer_findings()
+        findings = self.sanitizer_findings()
+        assert not findings, "\n".join(findings)
         return done
 
     def notes(self):
