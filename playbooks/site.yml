@@ -62,6 +62,24 @@
       hpcops.slurm.stage: {name: install}
       <<: *recorded
 
+- name: Get the Lua SPANK plugin
+  hosts: "{{ query('hpcops.slurm.stage', 'supplier', pattern=true) }}"
+  <<: *stage
+  tasks:
+    - name: Find its package, or compile it once for each kind of host
+      hpcops.slurm.stage: {name: compile}
+      loop: "{{ query('hpcops.slurm.stage', 'compile') }}"
+      delegate_to: "{{ item }}"
+      <<: *recorded
+
+- name: Install the Lua SPANK plugin
+  hosts: "{{ query('hpcops.slurm.stage', 'plugin', pattern=true) }}"
+  <<: *stage
+  tasks:
+    - name: Install it, once srun has loaded it
+      hpcops.slurm.stage: {name: plugin}
+      <<: *recorded
+
 - name: Plan again, with Slurm installed
   hosts: "{{ query('hpcops.slurm.stage', 'replan', pattern=true) }}"
   <<: *stage

@@ -6,7 +6,7 @@ import socket
 import time
 from typing import Any, Dict, List, Optional
 
-from . import _accounts, _files, _hardware, _munge, _platforms, _systemd
+from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
 from ._commands import run
 from ._layout import MUNGE_KEY, SLURM_CONF
 from ._manifest import Manifest
@@ -49,6 +49,8 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "services": _systemd.states(_SERVICES),
         "munge_problem": _munge.insecure_folder(),
     }
+    if questions.get("spank_lua"):
+        found["spank_lua"] = _spank_plugin.describe(folders)
     if questions["compute"]:
         found.update(hardware=_hardware.discover(), cgroups=_hardware.cgroups())
     return dict(found, time=time.time())

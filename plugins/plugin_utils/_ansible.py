@@ -8,12 +8,13 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import lookup_loader
 from ansible.utils.display import Display
 
 from ._input import Files
 from ._refusal import BadInput
 from ._run import Run
-from ._variables import RESERVED_VARIABLES, VARIABLES
+from ._variables import GROUPS, RESERVED_VARIABLES, VARIABLES
 
 display = Display()
 
@@ -60,7 +61,17 @@ class Step(ActionBase):
         """Relative paths are found beside the inventory, then in the current folder."""
         sources = [Path(str(source)).absolute() for source in self.variables.get("ansible_inventory_sources", [])]
         folders = [source if source.is_dir() else source.parent for source in sources if source.exists()]
-        return Files([*folders, Path.cwd()], self._read)
+        return Files([*folders, Path.cwd()], self._read, self._render)
+
+    def _render(self, path: Path) -> str:
+        """With the controller's variables, so that the text does not depend on which host plans."""
+        hostvars = self.variables["hostvars"]
+        variables = dict(hostvars.raw_get(self.variables["groups"][GROUPS["controller"]][0]), hostvars=hostvars)
+        lookup = lookup_loader.get("ansible.builtin.template", loader=self._loader, templar=self._templar)
+        try:
+            return str(plain(lookup.run([str(path)], variables)[0]))
+        except AnsibleError as error:
+            raise BadInput(f"the template {path} cannot be rendered: {error}") from None
 
     def _read(self, path: Path) -> bytes:
         # The public way to read a vaulted binary file would decrypt it onto the disk.

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from . import _spank_stages
 from ._deliveries import install_call
 from ._plan import held
 from ._progress import Progress
@@ -30,6 +31,10 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
             return []
         arguments, uploads = install_call(run, host)
         return [Call("host_install", arguments, uploads=uploads), _survey(run, host, host == this["controller"])]
+    if stage == "compile":
+        return [Call(_spank_stages.MODULE, _spank_stages.compile_arguments(run, host))]
+    if stage == "plugin":
+        return [] if this["check_mode"] else _place_plugin(run, host, host == this["controller"])
     if stage == "rehearse":
         return _rehearsals(run, host)
     if stage in STAGES:
@@ -60,6 +65,10 @@ def _survey(run: Run, host: str, is_controller: bool, remembers: bool = False) -
     further = questions["controller"] if is_controller else {}
     asked = questions | further | {"controller": is_controller, "compute": host in nodes}
     return Call("controller_survey" if is_controller or remembers else "host_survey", {"questions": asked})
+
+
+def _place_plugin(run: Run, host: str, is_controller: bool) -> list[Call]:
+    return [Call(_spank_stages.MODULE, _spank_stages.place_arguments(run, host)), _survey(run, host, is_controller)]
 
 
 def _rehearsals(run: Run, host: str) -> list[Call]:

@@ -80,9 +80,12 @@ def record(value: Any, where: str, known: Sequence[str], required: Sequence[str]
 class Files:
     """Files on the control node that variables name. `read` decrypts those that are vaulted."""
 
-    def __init__(self, folders: Iterable[Path], read: Callable[[Path], bytes]) -> None:
+    def __init__(
+        self, folders: Iterable[Path], read: Callable[[Path], bytes], render: Callable[[Path], str] = Path.read_text
+    ) -> None:
         self._folders = list(folders)
         self._read = read
+        self._render = render
 
     def exists(self, value: str) -> bool:
         return any(os.path.isfile(folder / value) for folder in self._folders)
@@ -101,6 +104,14 @@ class Files:
 
     def binary(self, value: Any, where: str) -> bytes:
         return self._read(self.find(value, where))
+
+    def rendered(self, value: Any, where: str) -> str:
+        """The text of a file or, if its name ends in .j2, what it makes as a template."""
+        content, path = self.text(value, where), self.find(value, where)
+        try:
+            return self._render(path).removeprefix("\ufeff") if path.suffix.lower() == ".j2" else content
+        except BadInput as error:
+            raise BadInput(f"{where}: {error}") from None
 
     def text(self, value: Any, where: str) -> str:
         content = self.binary(value, where)

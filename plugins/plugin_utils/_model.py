@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
-from . import _guards
+from . import _guards, _spank_supply
 from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
 from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
@@ -67,6 +67,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     key = choose_key(settings, surveys, any(controller["controller"]["state"].values()), verdict)
     doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
     check_hosts(settings, surveys, files, nodes, release, changes, verdict)
+    _spank_supply.check(settings, surveys.of, verdict)
     if not nodes:
         verdict.errors.append("No compute node has ever answered, so there is nothing to put in slurm.conf.")
     # The tables are derived from the very releases that distributions package.
@@ -80,7 +81,8 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         record=record,
         unseen=unseen,
         sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
-        | {"job_submit.lua": settings.job_submit},
+        | {"job_submit.lua": settings.job_submit}
+        | settings.spank_lua.texts(),
         changes=changes,
         doubts=doubts,
         harms=[harm for harm in harms if harm.only_with_jobs],
@@ -145,10 +147,12 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
 
 
 def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[str]], release: str) -> dict[str, Any]:
+    node_action = RELOAD if traits(release).reexecutes else RESTART
     return {
         "user": settings.user["name"],
         "paths": {key: files.value(key) for key in _guards.PATH_KEYS},
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
+        "spank_lua": settings.spank_lua.declared(node_action),
         "config_actions": actions,
-        "node_action": RELOAD if traits(release).reexecutes else RESTART,
+        "node_action": node_action,
     }

@@ -14,6 +14,7 @@ from ._installs import plan_installs
 from ._model import Cluster
 from ._refusal import Refusal, by_message
 from ._settings import Settings
+from ._spank_supply import plan_plugin
 from ._surveys import Surveys, is_member
 from ._work import STAGES, Work, compare, describe, empty_work, staged
 
@@ -64,6 +65,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
         plan.calls["rollback"][host] = empty_work() | {"services": services}
     _instruct_controller(settings, surveys, cluster, plan)
     plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan.healthy)
+    plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
     plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
     plan.summary = _summary(surveys, cluster, plan, works)
     return plan
@@ -218,6 +220,7 @@ def _summary(surveys: Surveys, cluster: Cluster, plan: Plan, works: dict[str, Wo
             (host, "install " + ", ".join(call["packages"]["components"] + call["packages"]["extra"]))
             for host, call in plan.calls["install"].items()
         ),
+        "Plugins:": by_message((host, "install the Lua SPANK plugin") for host in plan.calls["plugin"]),
         "Hosts:": by_message((host, describe(work, surveys.of[host])) for host, work in works.items() if work),
     }
     return [line for title, lines in sections.items() if lines for line in (title, *("  " + item for item in lines))]

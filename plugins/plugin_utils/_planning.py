@@ -24,7 +24,7 @@ def begin(run: Run, settings: Settings, pid: int, check_mode: bool) -> None:
 def latest_surveys(run: Run) -> dict[str, Outcome]:
     """Each host's last survey: an install ends with a new one."""
     latest: dict[str, Outcome] = {}
-    for stage in ("survey", "consult", "witness", "install"):
+    for stage in ("survey", "consult", "witness", "install", "plugin"):
         for host, outcome in run.outcomes(stage).items():
             if outcome.status != DONE:
                 latest[host] = outcome

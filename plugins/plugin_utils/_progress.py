@@ -7,6 +7,7 @@ their outcomes, and the report at the end fails the run.
 from functools import cached_property
 from typing import Any
 
+from . import _spank_stages
 from ._deliveries import undelivered
 from ._model import Cluster
 from ._plan import Plan, held
@@ -54,7 +55,7 @@ class Progress:
     @cached_property
     def refusal(self) -> str | None:
         """Why the run stops before it changes a live file."""
-        if refusal := self.run.get("refusal"):
+        if refusal := _spank_stages.refusal(self.run) or self.run.get("refusal"):
             return str(refusal)
         for stage in ("lock", "secrets"):
             for host, outcome in self.run.outcomes(stage).items():
@@ -135,7 +136,7 @@ class Progress:
 
     def _hosts_lock(self) -> list[str]:
         return self._controller_if(
-            not self.refusal and (self._has_work("install", *STAGES) or self.run.get("lock")["is_stale"])
+            not self.refusal and (self._has_work("install", "plugin", *STAGES) or self.run.get("lock")["is_stale"])
         )
 
     def _hosts_builders(self) -> list[str]:
@@ -145,8 +146,18 @@ class Progress:
     def _hosts_install(self) -> list[str]:
         return [] if self.refusal else list(self.plan.calls["install"])
 
+    def _hosts_supplier(self) -> list[str]:
+        return self._hosts_planner() if self._hosts_compile() else []
+
+    def _hosts_compile(self) -> list[str]:
+        return [] if self.refusal or self.check_mode else _spank_stages.compilers(self.run, self.plan.calls["plugin"])
+
+    def _hosts_plugin(self) -> list[str]:
+        return [] if self.refusal else _spank_stages.receivers(self.run, self.plan.calls["plugin"])
+
     def _hosts_replan(self) -> list[str]:
-        return self._hosts_planner() if self.run.hosts_of("install") and not self.check_mode else []
+        installed = self.run.hosts_of("install") or self.run.hosts_of("plugin")
+        return self._hosts_planner() if installed and not self.check_mode else []
 
     def _hosts_rehearse(self) -> list[str]:
         return [] if self.refusal else list(self.plan.calls["rehearse"])

@@ -25,7 +25,8 @@ class Report:
 def report(progress: Progress) -> Report:
     run = progress.run
     if progress.refusal:
-        installed = [host for host, outcome in run.outcomes("install").items() if outcome.results]
+        outcomes = (item for stage in ("install", "compile", "plugin") for item in run.outcomes(stage).items())
+        installed = sorted({host for host, outcome in outcomes if outcome.results})
         heading = (
             f"Nothing was changed, beyond the packages on {fold(installed)}." if installed else "Nothing was changed."
         )
@@ -65,7 +66,8 @@ def report(progress: Progress) -> Report:
         result.summary = ["Check mode: nothing was changed." if progress.plan.summary else "Nothing needs to change."]
     elif (nodes := _nodes(progress)) is not None:
         result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
-        result.summary = [_health(nodes, changed=any(run.hosts_of(stage) for stage in ("install", *STAGES)))]
+        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES))
+        result.summary = [_health(nodes, changed)]
     elif not failed:
         result.failure = [
             f"slurmctld on {progress.controller} does not answer. See its log, and `journalctl -u slurmctld`."

@@ -15,6 +15,7 @@ from ._entries import Entry, Overrides, overrides_of
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
 from ._refusal import BadInput, Consent, Verdict
+from ._spank_scripts import SpankLua, plugstack_word, read_options, read_scripts
 from ._variables import GROUPS, VARIABLES
 
 _T = TypeVar("_T")
@@ -45,6 +46,7 @@ class Settings:
     supplied_key: str | None
     job_submit: str | None
     spank_plugins: list[SpankPlugin]
+    spank_lua: SpankLua
     version: str | None
     repository: dict[str, str] | None
     # Each builder's folder, if it is not the default.
@@ -74,6 +76,7 @@ def read_settings(source: Source, files: Files) -> Settings:
             return reader(VARIABLES[name].default)
 
     config = read("slurm_config", lambda value: _lines.read_config(value, verdict))
+    lua_options = read("slurm_spank_lua", read_options)
     key = None
     try:
         key = supplied_munge_key(source, controller, files)
@@ -92,6 +95,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         supplied_key=digest(key) if key else None,
         job_submit=read("slurm_job_submit", lambda value: _job_submit(value, files)),
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
+        spank_lua=read("slurm_spank_lua_scripts", lambda value: read_scripts(value, lua_options, files, verdict)),
         version=read("slurm_version", _version),
         repository=read("slurm_repository", lambda value: _repository(value, files)),
         builders=read_builders(source, files, verdict),
@@ -171,17 +175,16 @@ def _job_submit(value: Any, files: Files) -> str | None:
 def _spank_plugins(value: Any, verdict: Verdict) -> list[SpankPlugin]:
     names = set()
 
-    def word(item: Any, where: str) -> str:
-        return _input.text(item, where, r"[^\s#\\\x00-\x1f]+", "one word, since plugstack.conf has no quoting")
-
     def read(item: Any, where: str) -> SpankPlugin:
         fields = _input.record(item, where, ["name", "path", "required", "args"], ["name", "path"])
-        name, path = _input.name(fields["name"], where + ".name"), word(fields["path"], where + ".path")
+        name, path = _input.name(fields["name"], where + ".name"), plugstack_word(fields["path"], where + ".path")
+        if name == "lua":
+            raise BadInput(f"{where}.name is 'lua', but lua.conf is for slurm_spank_lua_scripts; choose another name.")
         if name in names:
             raise BadInput(f"{where}.name is {name!r} again; give each plugin its own name.")
         names.add(name)
         required = _input.boolean(fields.get("required", True), where + ".required")
-        arguments = [word(*argument) for argument in _input.sequence(fields.get("args"), where + ".args")]
+        arguments = [plugstack_word(*argument) for argument in _input.sequence(fields.get("args"), where + ".args")]
         return SpankPlugin(name, path, required, " ".join(["required" if required else "optional", path, *arguments]))
 
     return _lines.each(value, "slurm_spank_plugins", read, verdict)

@@ -26,6 +26,7 @@ def questions(settings: Settings) -> dict[str, Any]:
         "plugin_folders": [folder for folder in (files.value("PluginDir") or "").split(":") if folder],
         "programs": named("program"),
         "libraries": [plugin.path for plugin in settings.spank_plugins if plugin.path.startswith("/")],
+        "spank_lua": bool(settings.spank_lua.scripts),
         "users": named("user"),
         "groups": named("group"),
         "controller": {

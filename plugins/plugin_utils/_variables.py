@@ -10,7 +10,7 @@ GROUPS = {"controller": "slurm_controller", "compute": "slurm_compute", "login":
 BUILDER_GROUP = "slurm_builder"
 # Names that are kept for features which this release lacks. Using one is an error, not a silent nothing.
 RESERVED_GROUPS = ("slurm_database", "slurm_rest", "slurm_metrics")
-RESERVED_VARIABLES = ("slurmdbd_config", "slurm_accounting", "slurm_configless", "slurm_spank_lua_scripts")
+RESERVED_VARIABLES = ("slurmdbd_config", "slurm_accounting", "slurm_configless")
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,20 @@ _ALL = [
         "SPANK plugins that are installed on the submit and compute hosts: `name`, `path`, `required` (default "
         "`true`) and `args`. Each gets `plugstack.conf.d/NAME.conf`, so they load in the order of their names.",
         "[{name: pyxis, path: spank_pyxis.so, required: false}]",
+    ),
+    Variable(
+        "slurm_spank_lua_scripts",
+        [],
+        "SPANK scripts in Lua: see [Lua SPANK scripts](spank.md). Each is a file or a `.j2` template, or a mapping "
+        "of `script` with its own `args` and `failonerror`. The plugin that runs them comes with them.",
+        "[files/project.lua, {script: files/tmpdir.lua, args: [base=/local/jobs]}]",
+    ),
+    Variable(
+        "slurm_spank_lua",
+        {},
+        "For all Lua SPANK scripts: `args` and `failonerror`. `package` names your own package of lua.so, and "
+        "`demo: true` switches on a script that logs each hook.",
+        "{failonerror: true}",
     ),
     Variable(
         "slurm_version",

@@ -1,3 +1,8 @@
+- name: Declare the Lua scripts, and after them the line that loads them
+  hpcops.slurm.declare:
+    hosts: [compute, submit]
+    files: "{{ __slurm_cluster.spank_lua }}"
+
 - name: Declare the SPANK stack
   hpcops.slurm.declare:
     hosts: [compute, submit]
