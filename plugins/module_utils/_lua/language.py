@@ -10,6 +10,7 @@ from .tree import Node, Variable, constant
 _STANDARD = """assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print rawequal
     rawget rawset require select setmetatable tonumber tostring type xpcall"""
 _PLAIN = ("ipairs", "next", "pairs", "pcall", "print", "tonumber", "tostring", "type")
+_MAX_SUGGESTIONS = 20  # each takes a search of the whole script
 # Debian and EL build some versions with older names kept, so only those that no build of a version has are listed.
 _MISSING_IN = {"5.1": ("rawlen", "warn"), "5.4": ("getfenv", "setfenv"), "5.3": ("getfenv", "setfenv", "warn")}
 _SOME_VERSIONS = "gcinfo getfenv loadstring module newproxy rawlen setfenv unpack warn"
@@ -78,7 +79,8 @@ def check_calls(program: Program) -> Iterator[Finding]:
         if callee.kind != "name" or not variable.is_global or variable.sources or variable.name in provided:
             continue
         if variable not in seen:
-            seen[variable] = None if any(read.is_tested for read in variable.reads) else _mend(program, variable.name)
+            mend = _mend(program, variable.name) if len(seen) < _MAX_SUGGESTIONS else "define it"
+            seen[variable] = None if any(read.is_tested for read in variable.reads) else mend
         if seen[variable]:
             unless = ", unless a module defines it" if program.outside else ""
             message = f"there is no function {variable.name}{unless}, so this raises an error; {seen[variable]}"

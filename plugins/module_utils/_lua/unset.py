@@ -1,5 +1,6 @@
 """What the user left out of a request: a number is then NO_VAL in one of four widths, and a text is nil."""
 
+from itertools import islice
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .._check.model import ERROR, WARNING, Finding
@@ -9,6 +10,7 @@ from .tree import Node, constant
 from .vocabulary import PLAIN_JOB, UNSET, types
 
 _ALIASES = {"gres": "tres_per_node", "oversubscribe": "shared"}
+_NEARBY = 16  # alternatives of one condition
 _COMPARISONS = ("==", "~=", "<", "<=", ">", ">=")
 # These are Slurm's or the site's words, or are refused if they hold anything odd.
 _TRUSTED_TEXT = ("alloc_node", "assoc_comment", "assoc_qos", "default_account", "default_qos", "user_name")
@@ -88,13 +90,11 @@ class Request:
     def _large_counts_too(self, node: Node) -> bool:
         """As in `limit == nil or limit > 60`, which holds for NO_VAL."""
         whole = node.parent
-        while whole.parent.kind == "paren" or (whole.parent.kind == "binary" and whole.parent.value == "or"):
-            whole = whole.parent
-        larger = (
-            part.kids[part.value[0] == "<"]
-            for part in whole.walk()
-            if part.kind == "binary" and part.value in _COMPARISONS[2:]
-        )
+        for _ in range(_NEARBY):
+            if whole.parent.kind == "paren" or (whole.parent.kind == "binary" and whole.parent.value == "or"):
+                whole = whole.parent
+        parts = (part for part in islice(whole.walk(), _NEARBY**2) if part.kind == "binary")
+        larger = (part.kids[part.value[0] == "<"] for part in parts if part.value in _COMPARISONS[2:])
         return any(self._field(side) == self._field(node) for side in larger)
 
     def _stand_in(self, node: Node) -> Optional[str]:
