@@ -45,7 +45,7 @@ ln -s ../libexec/lab-python /tmp/payload/usr/bin/python3.12
 repository_file epel 1 >/tmp/payload/etc/yum.repos.d/epel.repo
 {
     libraries=$(find -L /usr/lib/*-linux-gnu/ -maxdepth 1 -name '*.so.*' | /usr/lib/rpm/elfdeps --provides | grep -v libjwt | sort -u)
-    package lab-base 1 "Provides: $(echo $libraries) rtld(GNU_HASH) systemd /bin/sh /bin/bash /usr/bin/bash /usr/bin/perl /usr/bin/env"
+    package lab-base 1 "Provides: $(echo $libraries) rtld(GNU_HASH) systemd /bin/sh /bin/bash /usr/bin/bash /usr/bin/perl /usr/bin/env /usr/bin/pkg-config"
     printf '%%transfiletriggerin -n lab-base -- /usr/lib64\nldconfig\n'
     package epel-release 9
     echo /etc/yum.repos.d/epel.repo
