@@ -16,14 +16,14 @@ local function in_safe_base(spank, commands)
     local base = DEFAULT_BASE
     for _, argument in ipairs(spank.args) do
         -- With a trailing slash, find would follow a link.
-        base = argument:match("^base=(/.*[^/])/*$") or base
+        base = argument:match("^base=(.-)/*$") or base
     end
     local folder = string.format("%s/%d", base, spank:get_item("S_JOB_ID"))
     local owner = string.format("+%d:+%d", spank:get_item("S_JOB_UID"), (spank:get_item("S_JOB_GID")))
     local status = os.execute(table.concat({
         "set -e; umask 022; PATH=/usr/bin:/bin",
         "base=" .. quoted(base) .. " folder=" .. quoted(folder) .. " owner=" .. quoted(owner),
-        'mkdir -p "$base"',
+        'case $base in /*) mkdir -p "$base" ;; *) exit 1 ;; esac',
         'test -n "$(find "$base" -maxdepth 0 -type d -user 0 ! -perm /022)"',
         commands,
     }, "\n"))
@@ -32,7 +32,8 @@ local function in_safe_base(spank, commands)
         return folder
     end
     -- No hook here fails, since that would drain the node.
-    SPANK.log_error("tmpdir: cannot use %s; %s must be a real folder that only root can write to", folder, base)
+    SPANK.log_error("tmpdir: cannot use %s; %s must be the full path of a real folder that only root can write to",
+        folder, base)
 end
 
 -- rm removes links without following them.
