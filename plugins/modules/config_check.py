@@ -87,36 +87,13 @@ slurm_version:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._check import ERROR, Finding
 from ..module_utils._check.on_disk import check_path
-
-_REPORTED = ("severity", "rule", "file", "line", "message")
-
-
-def _describe(finding: Finding) -> str:
-    return f"{finding.file}{f':{finding.line}' if finding.line else ''}: {finding.message}"
+from ..module_utils._check.results import PATH_AND_VERSION, report
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={"path": {"type": "path", "required": True}, "slurm_version": {"type": "str"}},
-        supports_check_mode=True,
-    )
-    try:
-        findings, release = check_path(module.params["path"], module.params["slurm_version"])
-    except OSError as error:
-        module.fail_json(msg=f"Cannot read {error.filename}: {error.strerror}", findings=[])
-    except ValueError as error:
-        module.fail_json(msg=f"Cannot check {module.params['path']}: {error}", findings=[])
-    result = {
-        "changed": False,
-        "slurm_version": release,
-        "findings": [{field: getattr(finding, field) for field in _REPORTED} for finding in findings],
-    }
-    errors = [_describe(finding) for finding in findings if finding.severity == ERROR]
-    if errors:
-        module.fail_json(msg="\n".join([f"Errors for Slurm {release}:", *errors]), **result)
-    module.exit_json(**result)
+    module = AnsibleModule(argument_spec=PATH_AND_VERSION, supports_check_mode=True)
+    report(module, lambda: check_path(module.params["path"], module.params["slurm_version"]))
 
 
 if __name__ == "__main__":

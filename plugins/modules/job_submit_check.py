@@ -88,8 +88,10 @@ from typing import List
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._check import Finding
-from ..module_utils._lua.on_host import Host, read_text
-from ..module_utils._lua.results import LUA_VERSION, PATH_AND_VERSION, finish
+from ..module_utils._check.on_disk import read_text
+from ..module_utils._check.results import PATH_AND_VERSION
+from ..module_utils._lua.on_host import Host
+from ..module_utils._lua.results import LUA_VERSION, finish
 
 
 def main() -> None:

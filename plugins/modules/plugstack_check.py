@@ -78,8 +78,9 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._check.results import PATH_AND_VERSION
 from ..module_utils._lua.on_host import plugin_dirs_beside
-from ..module_utils._lua.results import PATH_AND_VERSION, finish
+from ..module_utils._lua.results import finish
 
 
 def main() -> None:

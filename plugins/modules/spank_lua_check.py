@@ -73,8 +73,10 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._lua.on_host import read_text, scripts_at
-from ..module_utils._lua.results import LUA_VERSION, PATH_AND_VERSION, finish
+from ..module_utils._check.on_disk import read_text
+from ..module_utils._check.results import PATH_AND_VERSION
+from ..module_utils._lua.on_host import scripts_at
+from ..module_utils._lua.results import LUA_VERSION, finish
 
 
 def main() -> None:

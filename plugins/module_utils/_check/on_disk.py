@@ -13,15 +13,15 @@ from .plugins import named_plugins
 from .vocabulary import FILE_KINDS, release_of
 
 MAX_BYTES = 64 * 1024 * 1024
-_PLUGIN_FOLDERS = ("/usr/lib64/slurm", "/usr/lib/*/slurm-wlm", "/usr/lib/*/slurm", "/usr/local/lib/slurm")
+PLUGIN_FOLDERS = ("/usr/lib64/slurm", "/usr/lib/*/slurm-wlm", "/usr/lib/*/slurm", "/usr/local/lib/slurm")
 
 
 def check_path(path: str, version: Optional[str]) -> Tuple[List[Finding], str]:
     """Return the findings and the release that they are for. Raises ValueError or OSError for a bad argument."""
-    installed = _installed_version()
+    installed = installed_version()
     release = release_of(version or installed)
     paths, findings = _find_files(os.path.abspath(path))
-    documents = read_documents(paths, _read, release)
+    documents = read_documents(paths, read_text, release)
     findings += [finding for document in documents.values() for finding in document.unread]
     findings += check_documents(documents)
     if "slurm.conf" in documents:
@@ -31,7 +31,7 @@ def check_path(path: str, version: Optional[str]) -> Tuple[List[Finding], str]:
     return sorted(findings, key=lambda finding: (finding.file, finding.line)), release
 
 
-def _read(path: str) -> str:
+def read_text(path: str) -> str:
     if os.path.exists(path) and not os.path.isfile(path):
         raise OSError(errno.EINVAL, "Not a regular file", path)
     if os.path.getsize(path) > MAX_BYTES:
@@ -77,7 +77,7 @@ def _with_folder_in_view(findings: List[Finding], documents: Documents) -> Itera
             yield plugin.setting.warning("missing-script", message)
 
 
-def _installed_version() -> Optional[str]:
+def installed_version() -> Optional[str]:
     # The daemons tell their version without a config file. The clients would look for one in DNS.
     for daemon in ("slurmctld", "slurmd", "slurmdbd"):
         match = re.search(r"\d\d\.\d\d\.\d+", run([daemon, "-V"], timeout=10).stdout)
@@ -89,7 +89,7 @@ def _installed_version() -> Optional[str]:
 def _overruled(findings: List[Finding], documents: Documents) -> List[Finding]:
     """Drop what the tables call unknown and this host's Slurm takes: a site's own plugin, or a newer key."""
     conf = documents["slurm.conf"]
-    folders = conf.value("PluginDir").split(":") if "PluginDir" in conf.settings else _PLUGIN_FOLDERS
+    folders = conf.value("PluginDir").split(":") if "PluginDir" in conf.settings else PLUGIN_FOLDERS
     present = {os.path.basename(path) for folder in folders for path in glob.glob(os.path.join(folder, "*.so"))}
     lacking = {
         plugin.setting.key for plugin in named_plugins(conf) if plugin.name.replace("/", "_") + ".so" not in present

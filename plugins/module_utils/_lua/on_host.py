@@ -6,9 +6,7 @@ from typing import Iterator, List, Mapping, Optional, Sequence
 
 from .._check.checker import read_documents
 from .._check.model import ERROR, WARNING, Finding
-from .._check.on_disk import _PLUGIN_FOLDERS as PLUGIN_FOLDERS
-from .._check.on_disk import _installed_version as installed_version
-from .._check.on_disk import _read as read_text
+from .._check.on_disk import PLUGIN_FOLDERS, installed_version, read_text
 from .._check.vocabulary import release_of
 from . import interpreter
 from .dry_run import dry_run
@@ -21,8 +19,6 @@ from .plugstack import Stack, in_order, matching
 from .program import Interface, Program, Source
 from .scripts import Rules, cli_filter_rules, job_submit_rules, judge, spank_rules
 from .spank_api import SPANK
-
-__all__ = ["Host", "plugin_dirs_beside", "read_text", "scripts_at"]
 
 
 class Host:
