@@ -20,7 +20,7 @@ options:
     description: The arguments for the checker of plugstack.conf.
     type: dict
   trials:
-    description: The requests to make. They are left out if a script has an error.
+    description: The requests to make. They are left out if a check finds an error.
     type: list
     elements: dict
     default: []
@@ -55,7 +55,7 @@ def rehearse(params: Dict[str, Any]) -> Dict[str, Any]:
         host = Host()
         scripts = [getattr(host, "check_" + script["kind"])(**script["arguments"]) for script in params["scripts"]]
         stack = host.check_plugstack(**params["plugstack"]) if params["plugstack"] else []
-    if params["trials"] and not any(finding.severity == ERROR for findings in scripts for finding in findings):
+    if params["trials"] and not any(finding.severity == ERROR for found in (*scripts, stack) for finding in found):
         trials = [policy.Trial(**trial) for trial in params["trials"]]
         report = dict(policy.rehearse(Request(SLURM_CONF, params["files"], _START_SECONDS), trials)._asdict())
     return {
