@@ -20,7 +20,7 @@ _ON_THE_NODE = (
 
 
 def check_lua_scripts(cluster, submit_host, node):
-    """Deploy scripts, use them from `submit_host` on `node`, and drop them. Returns the run that deployed them."""
+    """Deploy scripts, use them from `submit_host` on `node`, and drop them."""
     (cluster.inventory.parent / "greet.lua.j2").write_text(_TEMPLATE)
     variables = {
         "slurm_spank_lua_scripts": [str(CHECKOUT / "examples/spank/project.lua"), "greet.lua.j2"],
@@ -28,19 +28,20 @@ def check_lua_scripts(cluster, submit_host, node):
         "greeting": "hello",
     }
     try:
-        deployed = cluster.site(**variables)
+        cluster.site(**variables)
         assert cluster.sh(node, f"cat {LUA_CONF}") == f"required lua.so {SCRIPTS}/*.lua world"
         assert cluster.host(node).file(f"{SCRIPTS}/disabled/demo.lua").exists
         _check_job(cluster, submit_host, node)
         again = cluster.site("-vvv", **variables)
         assert not again.changed
-        assert len(re.findall("Using module file", again.output)) == len(cluster.hosts)
+        modules = [name for name in re.findall(r"Using module file \S+/(\w+)\.py", again.output) if name != "rpm_build"]
+        members = set(cluster.hosts) - {"builder"}
+        assert sorted(modules) == ["controller_survey"] + ["host_survey"] * (len(members) - 1)
     finally:
         cluster.site()
     for host in (submit_host, node):
         assert cluster.sh(host, f"find {SCRIPTS} -type f; find /etc/slurm -name lua.conf") == ""
     assert cluster.as_alice(f"srun -w {node} true", submit_host).stderr == ""
-    return deployed
 
 
 def _check_job(cluster, submit_host, node):
