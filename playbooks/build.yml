@@ -1,4 +1,3 @@
----
 - name: Build the RPM repository
   # A pattern that names a missing group draws a warning.
   hosts: "{{ 'slurm_builder' if groups.get('slurm_builder') else '!all' }}"

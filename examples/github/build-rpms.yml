@@ -1,4 +1,3 @@
----
 # Copy this to .github/workflows/ in your site's repository. It needs:
 #   requirements.yml              which names hpcops.slurm, for ansible-galaxy
 #   the secret RPM_SIGNING_KEY    the output of `gpg --armor --export-secret-keys`, an RSA key with no passphrase

@@ -9,6 +9,7 @@ from lab.rpm import miniature
 from lab.rpm.images import ensure_rpm_image
 from lab.shell import output
 from tests.cluster.harness import Cluster, wait_for
+from tests.cluster.spank import check_lua_scripts
 
 INVENTORY = Path(__file__).with_name("inventory") / "hosts.yml"
 REPOSITORY = f"/var/lib/slurm-build/repository/el9/{os.uname().machine}"
@@ -86,6 +87,11 @@ def test_a_second_run_builds_nothing_and_changes_nothing(cluster):
     assert cluster.fingerprint(MEMBERS) == before
 
 
+def test_lua_spank_scripts_run_on_the_built_plugin(cluster):
+    check_lua_scripts(cluster, "login", "n02")
+    assert cluster.sh("n02", "rpm -qf /usr/lib64/slurm/lua.so").startswith("hpcops-spank-lua-")
+
+
 def test_neither_epel_nor_an_update_replaces_slurm(cluster):
     before = cluster.packages("n01")
     cluster.sh("n01", "dnf -qy install epel-release; dnf -qy update")
@@ -110,13 +116,14 @@ def test_a_new_build_is_not_rolled_out_and_a_reinstalled_node_gets_the_old(clust
     cluster.variables["slurm_build"] = {
         "slurm": {"path": miniature.slurm(cluster.inventory.parent).name},
         "pmix": {"path": miniature.pmix(cluster.inventory.parent).name},
-        "features": miniature.FEATURES,
+        "features": {**miniature.FEATURES, "nvml": False},
     }
     cluster.reinstall("n02")
 
     assert "published Slurm 24.11.90" in cluster.site()
 
     assert cluster.packages("n01") == cluster.packages("n02") == packages
+    cluster.sh("builder", f"grep '.current.: .24.11.90' {REPOSITORY}/manifest.json")
     assert cluster.fingerprint(["ctl", "n01"]) == daemons
     assert cluster.queue() == queue
     cluster.sh("ctl", f"scancel {job}")

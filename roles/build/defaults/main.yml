@@ -1,2 +1,0 @@
----
-slurm_build: {}
