@@ -1,4 +1,4 @@
-namespace: hpcops
+namespace: hpcops  # noqa: galaxy[no-repository] (the collection has no public home yet)
 name: slurm
 version: 0.1.0
 readme: README.md
