@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from . import _spank_stages
+from . import _lua_rehearsals, _spank_stages
 from ._deliveries import install_call
 from ._plan import held
 from ._progress import Progress
@@ -74,10 +74,13 @@ def _place_plugin(run: Run, host: str, is_controller: bool) -> list[Call]:
 def _rehearsals(run: Run, host: str) -> list[Call]:
     call, contents = run.get("calls/rehearse", host), run.get("contents")
     files = {path: contents[path] for path in call["writes"]} | dict.fromkeys(call["removals"])
-    return [
+    calls = [
         Call("rehearse", {"daemon": daemon, "files": files, "node_name": call["node_name"]})
         for daemon in call["daemons"]
     ]
+    if "lua" in call:
+        calls.append(Call(_lua_rehearsals.MODULE, _lua_rehearsals.arguments(run.get("settings"), call["lua"], files)))
+    return calls
 
 
 def _apply(run: Run, stage: str, host: str, check_mode: bool, diff_mode: bool) -> list[Call]:

@@ -106,7 +106,7 @@ def _text(lines: list[list[Entry]]) -> str:
 
 
 def _global_keys(settings: Settings, site: Site) -> Entries:
-    stated = settings.config.single
+    stated, policy = settings.config.single, settings.policy
     defaults = DEFAULTS | (CONFINED if settings.cgroups else UNCONFINED)
     if site.has_pmix:
         defaults["MpiDefault"] = "pmix"
@@ -122,10 +122,9 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
         del defaults["SlurmSchedLogLevel"]
 
     keys = merged(entries_of(defaults, DEFAULT), stated, entries_of({"SlurmUser": settings.user["name"]}, "slurm_user"))
-    if settings.job_submit is not None:
-        keys["jobsubmitplugins"] = with_flags(
-            keys.get("jobsubmitplugins"), "JobSubmitPlugins", ["lua"], "slurm_job_submit"
-        )
+    for key, script in (("JobSubmitPlugins", policy.job_submit), ("CliFilterPlugins", policy.cli_filter)):
+        if script:
+            keys[key.lower()] = with_flags(keys.get(key.lower()), key, ["lua"], "slurm_job_submit")
     offered = {node["gres"].value for node in site.nodes.values() if "gres" in node}
     if kinds := sorted({item.split(":")[0] for value in offered for item in value.split(",") if item}):
         keys["grestypes"] = with_flags(keys.get("grestypes"), "GresTypes", kinds, "the nodes' Gres")

@@ -19,6 +19,8 @@ class File:
     notify: dict[str, list[str]] = field(default_factory=dict)
     # The same, for a host whose copy is not the one that the cluster has.
     on_drift: dict[str, list[str]] = field(default_factory=dict)
+    # Earlier files: it is written again whenever one of them is.
+    follows: list[str] = field(default_factory=list)
     # Bookkeeping, which no plan or diff shows.
     quiet: bool = False
 

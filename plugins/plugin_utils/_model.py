@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
-from . import _guards, _spank_supply
+from . import _guards, _lua_checks, _spank_supply
 from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
 from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
@@ -66,6 +66,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     account = choose_account(settings, surveys, verdict)
     key = choose_key(settings, surveys, any(controller["controller"]["state"].values()), verdict)
     doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
+    _lua_checks.check(settings, None if release == UNKNOWN_RELEASE else release, verdict, hosts_follow=True)
     check_hosts(settings, surveys, files, nodes, release, changes, verdict)
     _spank_supply.check(settings, surveys.of, verdict)
     if not nodes:
@@ -81,7 +82,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         record=record,
         unseen=unseen,
         sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
-        | {"job_submit.lua": settings.job_submit}
+        | settings.policy.texts()
         | settings.spank_lua.texts(),
         changes=changes,
         doubts=doubts,
@@ -99,6 +100,7 @@ def check_offline(settings: Settings) -> list[str]:
     files = config_files(settings, Site(release, settings.hosts[settings.controller].node_name, False, nodes, []))
     _guards.check_paths(files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)
+    _lua_checks.check(settings, release if settings.version else None, verdict, hosts_follow=False)
     verdict.errors += [doubt.message for doubt in doubts]
     verdict.raise_if_refused()
     return verdict.warnings
@@ -151,6 +153,7 @@ def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[s
     return {
         "user": settings.user["name"],
         "paths": {key: files.value(key) for key in _guards.PATH_KEYS},
+        "policy": settings.policy.for_role(),
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
         "spank_lua": settings.spank_lua.declared(node_action),
         "config_actions": actions,

@@ -8,6 +8,7 @@ from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, dumps
 from ..module_utils._lock import HOLD_REASON
 from ..module_utils._slurm import fault
 from ..module_utils._versions import traits
+from . import _lua_rehearsals
 from ._changes import NODE, PARTITION, RELOAD, RESTART
 from ._declarations import Declarations, File
 from ._installs import plan_installs
@@ -65,6 +66,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
         plan.calls["rollback"][host] = empty_work() | {"services": services}
     _instruct_controller(settings, surveys, cluster, plan)
     plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan.healthy)
+    _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"])
     plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
     plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
     plan.summary = _summary(surveys, cluster, plan, works)

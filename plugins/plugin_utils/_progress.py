@@ -7,7 +7,7 @@ their outcomes, and the report at the end fails the run.
 from functools import cached_property
 from typing import Any
 
-from . import _spank_stages
+from . import _lua_rehearsals, _spank_stages
 from ._deliveries import undelivered
 from ._model import Cluster
 from ._plan import Plan, held
@@ -44,12 +44,14 @@ class Progress:
 
     @cached_property
     def rehearsals(self) -> Verdict:
-        verdict = Verdict(self.run.get("settings").consent)
-        outcomes = self.run.outcomes("rehearse")
+        settings, outcomes = self.run.get("settings"), self.run.outcomes("rehearse")
+        verdict, calls = Verdict(settings.consent), self.plan.calls["rehearse"]
+        _lua_rehearsals.judge(settings, outcomes, calls, self.plan.broken, self.cluster.warnings, verdict)
         for host, again in self.run.outcomes("hold").items():
             results = again.results[1:] + outcomes[host].results[1:]
             outcomes[host] = Outcome(again.status, again.message, results)
         judge(outcomes, self.plan, self.cluster, self.controller, verdict)
+        verdict.errors = [settings.policy.in_own_words(error) for error in verdict.errors]
         return verdict
 
     @cached_property

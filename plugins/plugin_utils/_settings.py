@@ -14,6 +14,7 @@ from ._build_settings import read_builders
 from ._entries import Entry, Overrides, overrides_of
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
+from ._policy import Policy, read_policy
 from ._refusal import BadInput, Consent, Verdict
 from ._spank_scripts import SpankLua, plugstack_word, read_options, read_scripts
 from ._variables import GROUPS, VARIABLES
@@ -44,7 +45,7 @@ class Settings:
     user: dict[str, Any]
     # Only the digest: the settings are kept in a file.
     supplied_key: str | None
-    job_submit: str | None
+    policy: Policy
     spank_plugins: list[SpankPlugin]
     spank_lua: SpankLua
     version: str | None
@@ -93,7 +94,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         cgroups=read("slurm_cgroups", lambda value: _input.boolean(value, "slurm_cgroups")),
         user=read("slurm_user", lambda value: _user(value, config, verdict)),
         supplied_key=digest(key) if key else None,
-        job_submit=read("slurm_job_submit", lambda value: _job_submit(value, files)),
+        policy=read("slurm_job_submit", lambda value: read_policy(value, files, verdict)),
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
         spank_lua=read("slurm_spank_lua_scripts", lambda value: read_scripts(value, lua_options, files, verdict)),
         version=read("slurm_version", _version),
@@ -163,13 +164,6 @@ def _user(value: Any, config: _lines.Config, verdict: Verdict) -> dict[str, Any]
             f"{in_config.origin} is {in_config.value!r}; make it an account's name, the same as any slurm_user.name."
         )
     return {"group": name, "home": "/nonexistent", "shell": "/usr/sbin/nologin", "comment": "Slurm"} | user
-
-
-def _job_submit(value: Any, files: Files) -> str | None:
-    fields = _input.record(value, "slurm_job_submit", ["script", "tests"])
-    if fields.get("tests"):
-        raise BadInput("This release does not run slurm_job_submit.tests yet; remove them.")
-    return files.text(fields["script"], "slurm_job_submit.script") if "script" in fields else None
 
 
 def _spank_plugins(value: Any, verdict: Verdict) -> list[SpankPlugin]:

@@ -74,8 +74,9 @@ _ALL = [
     Variable(
         "slurm_job_submit",
         {},
-        "`script` is a file to deploy as job_submit.lua; the plugin is switched on with it.",
-        "{script: files/job_submit.lua}",
+        "The [submission policy](job-submit.md): `script` with its `modules`, `cli_filter`, `extra_fields` for a "
+        "patched Slurm, and `tests` to pass before it goes live. The plugins are switched on with their scripts.",
+        '{script: files/job_submit.lua, tests: [{sbatch: "--time=30-0", expect: reject}]}',
     ),
     Variable(
         "slurm_spank_plugins",

@@ -54,7 +54,7 @@ def compare(
             work.writes.append(file)
             notify(file.notify)
             notify(file.on_drift if (found and found["digest"]) != cluster_has.get(file.path) else {})
-        elif manifest["files"].get(file.path) != wanted:
+        elif manifest["files"].get(file.path) != wanted or any(other.path in file.follows for other in work.writes):
             work.writes.append(file)
         elif not _has_access(found, file):
             work.places.append(Place(file.path, [], "file", file.owner, file.mode))

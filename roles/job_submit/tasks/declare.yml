@@ -1,5 +1,10 @@
 - name: Declare job_submit.lua, which slurmctld reloads by itself
   hpcops.slurm.declare:
     hosts: [controller]
-    files:
-      - {path: /etc/slurm/job_submit.lua, source: job_submit.lua}
+    files: "{{ __slurm_cluster.policy.job_submit }}"
+
+# Jobs run srun too, and with the plugin on, no host can submit without the script.
+- name: Declare cli_filter.lua
+  hpcops.slurm.declare:
+    hosts: [all]
+    files: "{{ __slurm_cluster.policy.cli_filter }}"

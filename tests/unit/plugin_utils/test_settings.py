@@ -76,7 +76,7 @@ def test_script_saved_on_windows_is_the_same(tmp_path):
     clean, windows = (
         settings_of(folder=tmp_path, slurm_job_submit={"script": f"{name}.lua"}) for name in ("clean", "windows")
     )
-    assert windows.job_submit == clean.job_submit
+    assert windows.policy.texts() == clean.policy.texts()
 
 
 @pytest.mark.parametrize("name", ["slurm_munge_key", "slurm_munge_key_base64"])
