@@ -31,26 +31,11 @@ def check_clocks(surveys: Surveys, verdict: Verdict) -> None:
             )
 
 
-def check_systems(settings: Settings, surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
-    uses_cgroups = any(
-        "cgroup" in (files.value(key) or "") for key in ("ProctrackType", "TaskPlugin", "JobAcctGatherType")
-    )
+def check_systems(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
     errors, warnings = [], []
     for host, survey in surveys.of.items():
         if survey["munge_problem"]:
             errors.append((host, f"munged would not start, because {survey['munge_problem']}"))
-        if uses_cgroups and "cgroups" in survey:
-            problem, plugin = survey["cgroups"]["problem"], "cgroup_" + survey["cgroups"]["version"]
-            if survey["version"] and plugin not in survey["plugins"]:
-                problem = f"its Slurm was built without the plugin {plugin}"
-            if problem:
-                errors.append(
-                    (
-                        host,
-                        f"jobs cannot be confined: {problem}. "
-                        "Mend that, or run without confinement by setting slurm_cgroups: false.",
-                    )
-                )
         if survey["services"]["firewalld"]["active"] and not is_member(survey) and len(settings.hosts) > 1:
             warnings.append((host, "firewalld is running. The cluster's hosts must reach each other on any TCP port."))
     verdict.errors += by_message(errors)

@@ -56,7 +56,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
 
     _guards.check_clocks(surveys, verdict)
     _guards.check_versions(settings, surveys, verdict)
-    _guards.check_systems(settings, surveys, files, verdict)
+    _guards.check_systems(settings, surveys, verdict)
     _guards.check_paths(files, verdict)
     _guards.check_ownership(surveys, verdict)
     for harm in harms:
