@@ -66,7 +66,9 @@ def refresh() -> None:
 def available(name: str) -> List[str]:
     """The versions that can be installed, newest first."""
     listing = _query("--queryformat", "%{version}-%{release}", name)
-    return must(["sort", "--version-sort", "--reverse"], stdin=listing).split()
+    # dnf's plugins may print notices among them.
+    versions = re.findall(r"^\d\S*-\S+$", listing, re.MULTILINE)
+    return must(["sort", "--version-sort", "--reverse"], stdin="\n".join(versions)).split()
 
 
 def companions(slurm_version: str) -> Dict[str, str]:

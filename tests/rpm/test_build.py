@@ -72,7 +72,9 @@ def test_bad_inputs_are_refused_before_any_compile(builder):
     ]
     for settings, cause in cases:
         assert cause in builder.refusal(**settings)
-    builder.run(f"test ! -e {builder.directory}/repository; ! grep -r '== compiling' {builder.directory}/logs")
+    builder.run(f"test ! -e {builder.directory}/repository; ln -s /dev/shm {builder.directory}/repository")
+    assert "is on another file system" in builder.refusal()
+    builder.run(f"! grep -r '== compiling' {builder.directory}/logs")
 
 
 def test_a_failed_build_says_why_and_leaves_the_repository_alone(builder):

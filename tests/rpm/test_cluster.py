@@ -13,6 +13,7 @@ from tests.cluster.spank import check_lua_scripts
 
 INVENTORY = Path(__file__).with_name("inventory") / "hosts.yml"
 REPOSITORY = f"/var/lib/slurm-build/repository/el9/{os.uname().machine}"
+OVERWRITE = "printf tampered | dd conv=notrunc bs=1 seek=100000"
 MEMBERS = ["ctl", "login", "n01", "n02"]
 
 
@@ -141,6 +142,9 @@ def test_a_tampered_rpm_is_refused_from_the_builder_and_from_a_mirror(cluster):
     rpm = f"Packages/slurm-slurmd-{cluster.packages('ctl')['slurm']}.{os.uname().machine}.rpm"
     cluster.sh("builder", f"cp -a {REPOSITORY} /shared/mirror; cp -a {REPOSITORY} /shared/forged")
     cluster.sh("builder", f"rpmsign --delsign /shared/forged/{rpm}; createrepo_c -q /shared/forged")
+    cluster.sh(
+        "builder", f"cp -a {REPOSITORY} /shared/damaged; cd /shared/damaged; {OVERWRITE} of={rpm}; createrepo_c -q ."
+    )
     cluster.sh("builder", f"cp /shared/forged/{rpm} {REPOSITORY}/{rpm}")
     cluster.sh("builder", "systemd-run --quiet python3 -m http.server --directory /shared 8080")
     cluster.reinstall("n02")
@@ -148,7 +152,8 @@ def test_a_tampered_rpm_is_refused_from_the_builder_and_from_a_mirror(cluster):
     def mirror(name):
         return {"url": f"http://builder:8080/{name}", "gpg_key": "http://builder:8080/mirror/RPM-GPG-KEY-slurm"}
 
-    for repository, cause in ((None, "has been altered"), (mirror("forged"), "is not signed")):
+    cases = [(None, "has been altered"), (mirror("forged"), "rpm is not signed"), (mirror("damaged"), "is damaged")]
+    for repository, cause in cases:
         run = cluster.attempt("--limit", "n02", slurm_repository=repository)
         assert run.rc != 0
         assert cause in run

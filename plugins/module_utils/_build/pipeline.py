@@ -63,6 +63,7 @@ def build(request: Request, job: Job, signing_key: Optional[str], passphrase: Op
     roots = dependencies.check_gpu_files(compiler, request, platform)
     signer = Signer(owner, directory, signing_key, passphrase)
     repository = Repository(os.path.join(directory, "repository", platform.folder))
+    repository.check_beside(work)
     release = request.release or stamp(time.time(), (build["slurm"].split("-")[1] for build in repository.builds))
     jobs = request.jobs or len(os.sched_getaffinity(0))
     slurm = SlurmTree(request.slurm, work, compiler, account, jobs)

@@ -64,6 +64,16 @@ class Repository:
                 )
         return [self.path("Packages", name) for name in packages]
 
+    def check_beside(self, work: str) -> None:
+        """Publishing is by renames, which cannot cross file systems."""
+        nearest = self.folder
+        while not os.path.exists(nearest):
+            nearest = os.path.dirname(nearest)
+        if os.stat(nearest).st_dev != os.stat(work).st_dev:
+            raise HostError(
+                f"{nearest} is on another file system than {work}. Put the whole of slurm_build.directory on one."
+            )
+
     def make_current(self, build: Build) -> None:
         self.manifest["current"] = build["slurm"]
         write_json(self.path(MANIFEST), self.manifest)
