@@ -4,6 +4,7 @@ The controller starts with an empty queue and no slurmd, so the results do not d
 """
 
 import contextlib
+import grp
 import itertools
 import os
 import pwd
@@ -79,11 +80,11 @@ def _accounts(trials: Sequence[Trial]) -> Dict[str, pwd.struct_passwd]:
     return found
 
 
-def _is_taken(uid: int) -> bool:
-    try:
-        return bool(pwd.getpwuid(uid))
-    except KeyError:
-        return False
+def _is_taken(number: int) -> bool:
+    for look_up in (pwd.getpwuid, grp.getgrgid):
+        with contextlib.suppress(KeyError):
+            return bool(look_up(number))
+    return False
 
 
 def _answers(stage: Stage, daemon: Process) -> bool:
@@ -136,13 +137,15 @@ class _Session:
         user = self._users[name]
         command = self._stage.start(argv, user, USER=user.pw_name, LOGNAME=user.pw_name, HOME=user.pw_dir)
         deadline = time.monotonic() + _COMMAND_SECONDS
-        # srun and salloc wait for nodes that never come; the end of the fence stops them.
+        # srun and salloc wait for nodes that never come. Once killed, they leave their job pending.
         while command.exit_code is None and not (argv[0] in ("srun", "salloc") and replies.job_in(command.log)):
             if self._daemon.exit_code is not None or time.monotonic() > deadline:
                 break
             time.sleep(_POLL_SECONDS)
-        reply = replies.read(argv[0], command.exit_code, command.log, self._daemon.news())
-        if reply.verdict == replies.ACCEPT or (command.exit_code is not None and self._is_alive(reply)):
+        exit_code = command.exit_code
+        command.kill()
+        reply = replies.read(argv[0], exit_code, command.log, self._daemon.news())
+        if reply.verdict == replies.ACCEPT or (exit_code is not None and self._is_alive(reply)):
             return reply
         self._is_lost = True
         if self._daemon.exit_code is not None:

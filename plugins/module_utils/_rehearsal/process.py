@@ -30,7 +30,7 @@ Identity = Union[int, pwd.struct_passwd]
 
 
 class Process:
-    """Nothing stops it but the end of the fence."""
+    """The end of the fence stops it, if nothing has before."""
 
     def __init__(self, argv: Sequence[str], environment: Mapping[str, str], user: Identity = 0) -> None:
         self.name = os.path.basename(argv[0])
@@ -54,6 +54,10 @@ class Process:
     @property
     def log(self) -> str:
         return self._read(-1)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
 
     def news(self) -> str:
         """What it has logged since the last call."""
