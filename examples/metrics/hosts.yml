@@ -1,0 +1,9 @@
+slurm_controller:
+  hosts:
+    ctl:
+slurm_compute:
+  hosts:
+    n[01:03]:
+slurm_metrics:
+  hosts:
+    mon:

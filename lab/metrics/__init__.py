@@ -1,0 +1,1 @@
+"""What the metrics tests need beyond the lab's images."""

@@ -1,0 +1,33 @@
+# The read-only start of site.yml.
+
+- name: Read the variables
+  hosts: all
+  gather_facts: false
+  strategy: linear
+  tasks:
+    - name: Validate the variables  # noqa: run-once[task]
+      hpcops.slurm.settings:
+      run_once: true
+
+- name: Survey
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: survey, __slurm_title: Survey}
+
+- name: Status
+  hosts: "{{ query('hpcops.slurm.stage', 'planner', pattern=true) }}"
+  gather_facts: false
+  become: true
+  ignore_unreachable: true
+  vars:
+    ansible_pipelining: true
+    __slurm_plan_quietly: true
+  tasks:
+    - name: Survey the controller, if --limit leaves it out  # noqa: ignore-errors
+      hpcops.slurm.stage: {name: consult}
+      loop: "{{ query('hpcops.slurm.stage', 'consult') }}"
+      delegate_to: "{{ item }}"
+      ignore_errors: true
+    - name: Plan
+      ansible.builtin.import_tasks: tasks/plan.yml
+    - name: Show the cluster
+      hpcops.slurm.status:
