@@ -163,6 +163,10 @@
       hpcops.slurm.stage: {name: unlock}
       loop: "{{ query('hpcops.slurm.stage', 'unlock') }}"
       delegate_to: "{{ item }}"
+    - name: Set up collectd, which no change to Slurm waits for
+      hpcops.slurm.stage: {name: metrics}
+      loop: "{{ query('hpcops.slurm.stage', 'metrics') }}"
+      delegate_to: "{{ item }}"
     - name: Say how the run went
       hpcops.slurm.report:
       ignore_errors: false

@@ -13,7 +13,7 @@ class ActionModule(Step):
         try:
             if self._task.args["step"] == "model":
                 return {"refused": False, **_planning.model(run)}
-            if summary := _planning.plan(run):
+            if (summary := _planning.plan(run)) and not self.variables.get("__slurm_plan_quietly"):
                 display.display("\n".join(summary))
         except Refusal as refusal:
             # The lock may be held by now, so the run goes on to its end and fails there.

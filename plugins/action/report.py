@@ -13,6 +13,8 @@ from ..plugin_utils._run import Run
 class ActionModule(Step):
     def step(self, run: Run) -> dict[str, Any]:
         result = report(Progress(run))
+        if result.status:
+            display.display("\n".join([*result.status, ""]) + "\n")
         warn(result.warnings)
         for line in result.summary:
             display.display(line, color=constants.COLOR_OK)

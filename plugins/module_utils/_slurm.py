@@ -7,6 +7,7 @@ from typing import Any, Dict, Iterable, List, Optional
 from ._commands import Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
+from ._usage import LIST_NODES, read_nodes
 
 _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
@@ -31,7 +32,9 @@ class Controller:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
 
     def nodes(self) -> Dict[str, Dict[str, Any]]:
-        return parse_nodes(self._scontrol("--all", "--oneliner", "show", "nodes"))
+        listing = self._scontrol(*LIST_NODES[1:])
+        usage = {name: list(node) for name, node in read_nodes(listing).items()}
+        return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
 
     def partitions(self) -> Dict[str, str]:
         """Each partition's state."""

@@ -7,6 +7,7 @@ import time
 from typing import Any, Dict, List, Optional
 
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
+from ._collectd_state import in_effect
 from ._commands import run
 from ._layout import MUNGE_KEY, SLURM_CONF
 from ._manifest import Manifest
@@ -47,6 +48,7 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "files": {path: _file(path) for path in {SLURM_CONF, MUNGE_KEY, *manifest.files}},
         "places": {path: _files.describe(path) for path in manifest.places},
         "services": _systemd.states(_SERVICES),
+        "metrics": in_effect(),
         "munge_problem": _munge.insecure_folder(),
     }
     if questions.get("spank_lua"):

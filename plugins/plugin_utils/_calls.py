@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from . import _lua_rehearsals, _spank_stages
 from ._deliveries import install_call
+from ._metrics_run import request_for
 from ._plan import held
 from ._progress import Progress
 from ._run import DONE, Run
@@ -49,6 +50,8 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
     if stage == "diagnose":
         (slurmd,) = (service for service in run.get("calls/rollback", host)["services"] if service["name"] == "slurmd")
         return [Call("daemon_log", slurmd | {"since": run.get("outcomes/survey", host).results[0]["survey"]["time"]})]
+    if stage == "metrics":
+        return [Call("metrics", {"request": request_for(run.get("settings"), host)})]
     if stage == "hold":
         return [
             Call("cluster_lock", {"holder": this["holder"], "hold": held(run.get("cluster"))}),

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _lua_rehearsals, _spank_stages
 from ._deliveries import undelivered
+from ._metrics_run import metrics_due
 from ._model import Cluster
 from ._plan import Plan, held
 from ._planning import answers
@@ -205,6 +206,9 @@ class Progress:
 
     def _hosts_reverify(self) -> list[str]:
         return self._controller_if(self._to_roll_back())
+
+    def _hosts_metrics(self) -> list[str]:
+        return [host for host in metrics_due(self.run) if host not in self.troubles] if self._may_go_on() else []
 
     def _hosts_unlock(self) -> list[str]:
         return [host for host, outcome in self.run.outcomes("lock").items() if outcome.status == DONE]

@@ -5,10 +5,13 @@ from typing import Any
 
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault
+from ._metrics_run import metrics_failure, metrics_notes
 from ._planning import latest_surveys
 from ._progress import Progress
 from ._refusal import by_message
 from ._run import DONE, UNREACHABLE, Outcome
+from ._status_run import status_of
+from ._status_screen import screen
 from ._work import STAGES
 
 _MOST_SHOWN = 10
@@ -20,6 +23,7 @@ class Report:
     failure: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)
+    status: list[str] = field(default_factory=list)
 
 
 def report(progress: Progress) -> Report:
@@ -63,15 +67,19 @@ def report(progress: Progress) -> Report:
                 f"{fold(bare)}: Slurm is not installed yet, so this plan assumes its version and the kernel's view of "
                 "the hardware. Its plugins were not checked, and nothing was rehearsed there."
             )
-        result.summary = ["Check mode: nothing was changed." if progress.plan.summary else "Nothing needs to change."]
+        has_work = progress.plan.summary or run.hosts_of("metrics")
+        result.summary = ["Check mode: nothing was changed." if has_work else "Nothing needs to change."]
     elif (nodes := _nodes(progress)) is not None:
         result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
-        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES))
+        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES, "metrics"))
         result.summary = [_health(nodes, changed)]
     elif not failed:
         result.failure = [
             f"slurmctld on {progress.controller} does not answer. See its log, and `journalctl -u slurmctld`."
         ]
+    result.warnings += metrics_notes(run)
+    result.failure += metrics_failure(run)
+    result.status = screen(status_of(run, _nodes(progress)))
     return result
 
 

@@ -14,9 +14,11 @@ from ._build_settings import read_builders
 from ._entries import Entry, Overrides, overrides_of
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
+from ._metrics import Metrics, read_metrics
 from ._policy import Policy, read_policy
 from ._refusal import BadInput, Consent, Verdict
 from ._spank_scripts import SpankLua, plugstack_word, read_options, read_scripts
+from ._status_options import StatusOptions, read_status_options
 from ._variables import GROUPS, VARIABLES
 
 _T = TypeVar("_T")
@@ -54,6 +56,8 @@ class Settings:
     builders: dict[str, str | None]
     extra_packages: list[str]
     new_nodes_drained: bool
+    metrics: Metrics
+    status: StatusOptions
     consent: Consent
 
     def having(self, role: str) -> list[Host]:
@@ -106,6 +110,8 @@ def read_settings(source: Source, files: Files) -> Settings:
         new_nodes_drained=read(
             "slurm_new_nodes_drained", lambda value: _input.boolean(value, "slurm_new_nodes_drained")
         ),
+        metrics=read("slurm_metrics", read_metrics),
+        status=read("slurm_status", read_status_options),
         consent=read("slurm_allow", lambda value: Consent.of(_lines.each(value, "slurm_allow", _harm, verdict))),
     )
     if not settings.having("compute") and not settings.nodes and not verdict.errors:

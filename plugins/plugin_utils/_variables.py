@@ -6,10 +6,10 @@ from typing import Any
 PREFIX = "slurm_"
 
 # Role -> inventory group.
-GROUPS = {"controller": "slurm_controller", "compute": "slurm_compute", "login": "slurm_login"}
+GROUPS = {role: PREFIX + role for role in ("controller", "compute", "login", "metrics")}
 BUILDER_GROUP = "slurm_builder"
 # Names that are kept for features which this release lacks. Using one is an error, not a silent nothing.
-RESERVED_GROUPS = ("slurm_database", "slurm_rest", "slurm_metrics")
+RESERVED_GROUPS = ("slurm_database", "slurm_rest")
 RESERVED_VARIABLES = ("slurmdbd_config", "slurm_accounting", "slurm_configless")
 
 
@@ -115,6 +115,18 @@ _ALL = [
     ),
     Variable("slurm_extra_packages", [], "Further packages for every host of the cluster.", "[libpmi2-0]"),
     Variable("slurm_build", {}, "How to build RPMs: see [Building RPMs](build.md).", '{release: "2"}'),
+    Variable(
+        "slurm_metrics",
+        {},
+        "What collectd reports on the `slurm_metrics` hosts: see [Metrics](metrics.md).",
+        "{prometheus: true, interval: 60}",
+    ),
+    Variable(
+        "slurm_status",
+        {},
+        "Have the status playbook write `json` or `fail`: see [Status](status.md).",
+        "{json: status.json, fail: true}",
+    ),
     Variable(
         "slurm_new_nodes_drained",
         False,
