@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import tempfile
 import time
 from typing import Any, Dict, List, Optional
 
@@ -22,8 +23,9 @@ FQDNLookup false
 </Include>
 """
 _WRITERS = re.compile(r"write_\w+|amqp1?|csv|grpc|mqtt|network|postgresql|rrdcached|rrdtool|unixsock")
-# collectd tells systemd that it is ready before its plugins start, and ends if one of them fails.
-_SETTLE_SECONDS = 1.5
+# collectd tells systemd that it is ready before its plugins start.
+_SETTLE_SECONDS = 1
+_LISTEN_SECONDS = 5
 
 Contents = Dict[str, Optional[str]]  # None for a file that is absent
 
@@ -42,7 +44,8 @@ def deploy(request: Dict[str, Any]) -> List[str]:
     family = _platforms.detect()[0]
     layout, state, files = LAYOUTS[family], load(STATE), wanted_files(request)
     before = _systemd.states(["collectd"])["collectd"]
-    _install(family, request["prometheus"])
+    endpoint = request["prometheus"]
+    _install(family, bool(endpoint))
     digests = {path: digest(text.encode()) for path, text in files.items() if text is not None}
     if not os.path.exists(layout.main):
         files[layout.main] = _MAIN.format(folder=layout.folder)
@@ -52,9 +55,9 @@ def deploy(request: Dict[str, Any]) -> List[str]:
     restarted = False
     try:
         _write(files)
-        warnings = _check(layout, request["prometheus"])
+        warnings = _check(layout, bool(endpoint))
         restarted = True
-        _restart()
+        _restart(endpoint)
     except HostError as error:
         _write(previous)
         if restarted:
@@ -77,6 +80,7 @@ def withdraw() -> None:
     _write(wanted_files(None))
     if _systemd.is_active("collectd"):
         if loaded_plugins(config_texts(layout.main)):
+            _try_config(layout.main)
             _restart()
         else:
             _daemons.stop("collectd", for_good=True)
@@ -131,19 +135,44 @@ def _check(layout: Layout, prometheus: bool) -> List[str]:
             f"{plugins['write_prometheus']} loads write_prometheus already, and collectd has only one such endpoint. "
             "Remove slurm_metrics.prometheus: the values will appear on yours."
         )
-    result = run(["collectd", "-t", "-C", layout.main])
-    if result.rc != 0:
-        raise HostError("collectd refuses its config:\n" + "\n".join(result.output.splitlines()[-8:]))
+    _try_config(layout.main)
     if prometheus or any(map(_WRITERS.fullmatch, plugins)):
         return []
     return ["collectd has no write plugin, so its values go nowhere. Set slurm_metrics.prometheus, or load one."]
 
 
-def _restart() -> None:
+def _try_config(main: str) -> None:
+    """`collectd -t` of 5.12 reads nothing. A BaseDir that cannot exist ends collectd just after it has read all."""
+    with tempfile.NamedTemporaryFile("w") as trial:
+        trial.write(f'Include "{main}"\nBaseDir "/dev/null/trial"\n')
+        trial.flush()
+        said = run(["collectd", "-f", "-C", trial.name]).output
+    if re.search("config file failed|Parse error in file", said):
+        lines = [line for line in said.splitlines() if "successfully loaded" not in line]
+        raise HostError("collectd refuses its config:\n" + "\n".join(lines[-8:]))
+
+
+def _restart(endpoint: Optional[Dict[str, Any]] = None) -> None:
     began = time.time()
     run(["systemctl", "reset-failed", "collectd"])
     started = run(["systemctl", "restart", "collectd"], timeout=120).rc == 0
     time.sleep(_SETTLE_SECONDS)
     if not started or not _systemd.is_active("collectd"):
-        said = run(["journalctl", "--unit=collectd", f"--since=@{int(began)}", "--output=cat", "--lines=12"]).stdout
-        raise HostError("collectd did not start:\n" + said.rstrip())
+        problem = "did not start"
+    elif endpoint and not _listens(endpoint["address"], endpoint["port"]):
+        problem = "is not listening on {address} port {port}; check slurm_metrics.prometheus".format(**endpoint)
+    else:
+        return
+    said = run(["journalctl", "--unit=collectd", f"--since=@{int(began)}", "--output=cat", "--lines=12"]).stdout
+    raise HostError(f"collectd {problem}:\n{said.rstrip()}")
+
+
+def _listens(address: str, port: int) -> bool:
+    """collectd runs on without a plugin that could not start."""
+    wanted = {f"{address}:{port}", f"[{address}]:{port}", f"*:{port}" if address == "::" else ""}
+    for _ in range(_LISTEN_SECONDS * 2):
+        sockets = must(["ss", "--listening", "--tcp", "--numeric", "--processes"]).splitlines()
+        if any('"collectd"' in line and wanted.intersection(line.split()) for line in sockets):
+            return True
+        time.sleep(0.5)
+    return False

@@ -49,7 +49,7 @@ def request(metrics: Metrics) -> dict[str, Any]:
     return {
         "config": config(metrics),
         "code": {name: (_CODE / name).read_text() for name in _CODE_FILES} | {"__init__.py": ""},
-        "prometheus": bool(metrics.prometheus),
+        "prometheus": metrics.prometheus and {"address": metrics.prometheus[0], "port": metrics.prometheus[1]},
     }
 
 

@@ -15,7 +15,6 @@ def test_the_first_run_ends_with_the_summary(cluster):
 def test_site_ends_with_the_same_screen_and_calls_each_host_once(cluster):
     wait_for(lambda: cluster.node_states() == {"n01": "idle", "n02": "mixed", "n03": "drained"})
     status = cluster.site(playbook=STATUS, env=QUIET, slurm_status={"fail": True})
-    print(status.output)
     assert "Out of service  n03: drained (bad DIMM)" in status
     site = cluster.site("-vvv")
     assert status.output.strip() in site
@@ -30,7 +29,6 @@ def test_a_troubled_cluster_is_shown_and_left_as_it_is(cluster, tmp_path):
     try:
         before = cluster.fingerprint()
         run = cluster.attempt(playbook=STATUS, env=QUIET, slurm_status={"fail": "yes", "json": str(tmp_path / "s")})
-        print(run.output)
         assert cluster.fingerprint() == before
     finally:
         cluster.sh("n01", "systemctl start ssh")
@@ -55,3 +53,15 @@ def test_a_stopped_controller_under_limit(cluster):
     assert "Controller      ctl: slurmctld does not answer" in run
     assert not run.changed
     wait_for(lambda: cluster.node_states() == {"n01": "idle", "n02": "mixed", "n03": "drained"})
+
+
+def test_an_unreachable_controller(cluster):
+    cluster.sh("ctl", "systemctl stop ssh.socket ssh; pkill sshd || true")
+    try:
+        run = cluster.attempt(playbook=STATUS, env=QUIET, slurm_status={"fail": ["controller"]})
+    finally:
+        cluster.sh("ctl", "systemctl start ssh")
+    assert run.rc != 0
+    assert "ctl: could not be asked" in run
+    assert "Slurm           mon,n[01-03]: " in run
+    assert "The cluster is unhealthy: no answer from slurmctld." in run

@@ -50,7 +50,7 @@ def test_a_broken_collectd_leaves_a_slurm_change_in_place(cluster):
     )
     assert run.rc != 0
     assert "collectd could not be set up on mon. Slurm is not affected." in run
-    assert "write_prometheus" in run
+    assert "collectd is not listening on 127.0.0.1 port 22" in run
     assert "Not as planned  mon: collectd" in run
     assert cluster.sh("ctl", "scontrol show config | grep MaxJobCount").endswith("4321")
     assert cluster.queue() == queue
@@ -64,8 +64,9 @@ def test_a_broken_collectd_leaves_a_slurm_change_in_place(cluster):
         (SITE, f"does not read {OURS}. Add the line"),
         (INCLUDE + "LoadPlugin write_prometheus\n", f"{MAIN}, line 2 loads write_prometheus already"),
         (INCLUDE + "LoadPlugin no_such_plugin\n", "collectd refuses its config"),
+        (INCLUDE + "<Plugin\n", "collectd refuses its config"),
     ],
-    ids=["no include", "own endpoint", "broken"],
+    ids=["no include", "own endpoint", "unknown plugin", "bad syntax"],
 )
 def test_a_config_that_does_not_fit_is_named_and_collectd_runs_on(cluster, role, main, message):
     write_main(cluster, main)
