@@ -2,13 +2,7 @@
 # the survey. A stage records its outcome instead of failing, so that the rollback and the report are always reached.
 
 - name: Read the variables
-  hosts: all
-  gather_facts: false
-  strategy: linear
-  tasks:
-    - name: Validate the variables  # noqa: run-once[task]
-      hpcops.slurm.settings:
-      run_once: true
+  ansible.builtin.import_playbook: plays/variables.yml
 
 - name: Build the RPMs, if there is a builder
   ansible.builtin.import_playbook: build.yml

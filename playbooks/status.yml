@@ -1,13 +1,7 @@
 # The read-only start of site.yml.
 
 - name: Read the variables
-  hosts: all
-  gather_facts: false
-  strategy: linear
-  tasks:
-    - name: Validate the variables  # noqa: run-once[task]
-      hpcops.slurm.settings:
-      run_once: true
+  ansible.builtin.import_playbook: plays/variables.yml
 
 - name: Survey
   ansible.builtin.import_playbook: plays/stage.yml

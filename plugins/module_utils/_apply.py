@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Optional
 
 from . import _daemons, _files, _systemd
 from ._commands import must
-from ._layout import PREVIOUS
+from ._layout import PREVIOUS, WRITTEN
 from ._manifest import Manifest
 from ._slurm import Controller
 
@@ -33,8 +33,8 @@ def apply(work: Dict[str, Any], change: str, secrets: Dict[str, bytes]) -> None:
         contents[entry["path"]] = secrets[entry["secret"]] if entry.get("secret") else entry["content"].encode()
     _write_ahead(manifest, work, contents)
 
-    for name in work["pause"]:
-        _daemons.stop(name)
+    for name, seconds in work["pause"].items():
+        _daemons.pause(name, seconds)
     for name in work["retire"]:
         _daemons.stop(name, for_good=True)
         manifest.services.remove(name)
@@ -42,9 +42,9 @@ def apply(work: Dict[str, Any], change: str, secrets: Dict[str, bytes]) -> None:
     for place in work["places"]:
         _make_place(place)
     for entry in work["files"]:
-        _files.write(entry["path"], contents[entry["path"]] or b"", entry["owner"], entry["mode"])
+        _put(entry["path"], contents[entry["path"]], entry)
     for path in work["remove"]:
-        _files.remove(path)
+        _put(path, None, {})
         manifest.note(path, None)
     manifest.save()
     _run_services(manifest, work["services"])
@@ -62,11 +62,10 @@ def restore_files(work: Dict[str, Any], change: str) -> None:
             _daemons.stop(name)
     manifest.save()
     for path, old in manifest.undo["files"].items():
-        if old is None:
-            _files.remove(path)
-        elif _files.read(path) != _files.read(PREVIOUS + path):
-            _files.write(path, _files.read(PREVIOUS + path) or b"", old["owner"], old["mode"])
-        manifest.record(path, old and old["recorded"])
+        content = _files.read(PREVIOUS + path) if old else None
+        if content != _files.read(path):
+            _put(path, content, old)
+        manifest.note(path, content if old and old["ours"] else None)
     manifest.undo["files"], manifest.services = {}, list(manifest.undo["managed"])
     manifest.save()
 
@@ -83,7 +82,7 @@ def revive(work: Dict[str, Any], change: str) -> None:
 def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, Optional[bytes]]) -> None:
     """Record all that the next run needs to finish or undo this one, before anything changes."""
     for path, content in contents.items():
-        manifest.keep_previous(path)
+        manifest.keep_previous(path, content)
         if content is not None:
             manifest.note(path, content)
     touched = [*work["owed"], *work["retire"]]
@@ -103,9 +102,18 @@ def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, O
 def _note_partitions(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
     for service in services:
         if service["name"] == "slurmctld":
-            controller = Controller.reachable() if _systemd.is_active("slurmctld") else None
+            controller = Controller.running()
             live = controller.partitions() if controller else {}
             manifest.partitions = {**live, **manifest.partitions, **service.get("partitions", {})}
+
+
+def _put(path: str, content: Optional[bytes], access: Dict[str, Any]) -> None:
+    """Write or remove a file, and our own copy of it."""
+    for target in (path, WRITTEN + path):
+        if content is None:
+            _files.remove(target)
+        else:
+            _files.write(target, content, access["owner"], access["mode"])
 
 
 def _make_place(place: Dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ import time
 from typing import Any, Dict, List
 
 from . import _systemd
-from ._commands import HostError, run
+from ._commands import HostError, must, run
 from ._manifest import Manifest
 from ._slurm import Controller
 
@@ -12,6 +12,7 @@ from ._slurm import Controller
 _ANSWER_SECONDS = 600
 # A slurmd that systemd does not wait for dies of a bad config within this time.
 _SETTLE_SECONDS = 1.0
+_RESUME = "hpcops-slurm-resume-"
 
 
 def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None:
@@ -27,9 +28,23 @@ def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None
         elif restart or "reload" in actions:
             _systemctl("restart" if restart else "reload", name)
             if name == "slurmd":
+                if not state["active"]:
+                    _cancel_resume(name)
                 _await_slurmd()
     except HostError as error:
         raise HostError(f"{error}\n{_systemd.last_words(name, began, service.get('log'))}".rstrip()) from error
+
+
+def pause(name: str, seconds: int) -> None:
+    """Stop a service. It starts again by itself if the run does not come back in time."""
+    _cancel_resume(name)
+    timer = ["--unit", _RESUME + name, f"--on-active={seconds}", "--timer-property=AccuracySec=1", "--collect"]
+    must(["systemd-run", *timer, "systemctl", "start", name])
+    stop(name)
+
+
+def _cancel_resume(name: str) -> None:
+    run(["systemctl", "stop", f"{_RESUME}{name}.timer", f"{_RESUME}{name}.service"])
 
 
 def stop(name: str, for_good: bool = False) -> None:

@@ -17,6 +17,7 @@ MANIFEST = HOME + "/manifest.json"
 RECORD = HOME + "/cluster.json"
 LOCK = HOME + "/lock.json"
 APPLIED_CONF = HOME + "/slurm.conf"
+WRITTEN = HOME + "/written"
 PREVIOUS = HOME + "/previous"
 ORIGINAL = HOME + "/original"
 FORMAT = 1

@@ -1,15 +1,17 @@
 """The controller's lock, and the nodes and partitions that are held still while a change lands."""
 
+import re
 import time
 from typing import Any, Dict, List, Optional
 
-from . import _systemd
 from ._commands import HostError
 from ._layout import LOCK, load, store
 from ._slurm import Controller
 
 LIFETIME_SECONDS = 2 * 3600
 HOLD_REASON = "hpcops.slurm is changing the config"
+# What Slurm puts in place of that if a slurmd registers while it and the controller have different files.
+_MISMATCH = re.compile(r"^Low (socket|CPUs|RealMemory)|^gres/.* count |CoreSpec differ")
 
 
 def acquire(holder: Dict[str, Any], change: str, surveyed_serial: int) -> None:
@@ -21,16 +23,25 @@ def acquire(holder: Dict[str, Any], change: str, surveyed_serial: int) -> None:
         raise HostError("Another run has started to change this cluster. Run again when it has finished.")
     lock.update(serial=surveyed_serial + 1, holder=holder, change=change, expires=time.time() + LIFETIME_SECONDS)
     store(LOCK, lock)
+    controller = Controller.running()
+    if controller:
+        controller.keep_down()
 
 
 def hold(nodes: List[str], partitions: List[str]) -> None:
     """Keep new jobs off what is about to change, so that the last rehearsal stays true."""
-    controller, lock = Controller.reachable(), load(LOCK)
-    if controller:
-        states = {name: state for name, state in controller.partitions().items() if name in partitions}
-        store(LOCK, dict(lock, partitions=dict(states, **lock.get("partitions", {}))))
-        controller.set_partitions(dict.fromkeys(states, "INACTIVE"))
-        controller.drain(nodes, HOLD_REASON)
+    controller, lock = Controller.running(), load(LOCK)
+    if not controller:
+        return
+    states = {name: state for name, state in controller.partitions().items() if name in partitions}
+    live = controller.nodes()
+    in_service = [name for name in nodes if name in live and not live[name]["reason"]]
+    lock.update(
+        partitions=dict(states, **lock.get("partitions", {})), nodes=sorted({*lock.get("nodes", []), *in_service})
+    )
+    store(LOCK, lock)
+    controller.set_partitions(dict.fromkeys(states, "INACTIVE"))
+    controller.drain(in_service, HOLD_REASON)
 
 
 def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
@@ -38,13 +49,19 @@ def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
     lock = load(LOCK)
     if lock.get("holder") != holder:
         raise HostError("another run holds it")
-    controller = Controller.reachable() if _systemd.is_active("slurmctld") else None
-    if controller:
-        controller.set_partitions(lock.get("partitions", {}))
-        # Slurm refuses to undrain a node that is invalid.
-        nodes = controller.nodes().items()
-        held = [name for name, node in nodes if node["reason"] == HOLD_REASON and "INVAL" not in node["state"]]
-        controller.undrain(held)
-    # With slurmctld down, the holds are left for the run that brings it back.
-    store(LOCK, {"serial": lock["serial"], "partitions": {} if controller else lock.get("partitions", {})})
-    return controller.nodes() if controller else None
+    controller = Controller.running()
+    if not controller:
+        # The holds are left for the run that brings slurmctld back.
+        store(LOCK, {key: lock[key] for key in ("serial", "nodes", "partitions") if key in lock})
+        return None
+    controller.set_partitions(lock.get("partitions", {}))
+    held = set(lock.get("nodes", []))
+    ours = {
+        name: node
+        for name, node in controller.nodes().items()
+        if node["reason"].startswith(HOLD_REASON) or (name in held and _MISMATCH.search(node["reason"]))
+    }
+    invalid = [name for name, node in ours.items() if "INVAL" in node["state"]]
+    controller.undrain([name for name in ours if name not in invalid])
+    store(LOCK, {"serial": lock["serial"], "nodes": invalid})
+    return controller.nodes()

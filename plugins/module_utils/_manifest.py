@@ -4,7 +4,7 @@ import os
 from typing import Any, Dict, List, Optional
 
 from . import _files
-from ._layout import MANIFEST, ORIGINAL, PREVIOUS, digest, load, store
+from ._layout import MANIFEST, ORIGINAL, PREVIOUS, WRITTEN, digest, load, store
 
 
 class Manifest:
@@ -33,23 +33,24 @@ class Manifest:
         if self.undo.get("change") != change:
             self.undo = {"change": change, "files": {}, "services": {}, "managed": list(self.services)}
 
-    def keep_previous(self, path: str) -> None:
+    def keep_previous(self, path: str, new_content: Optional[bytes]) -> None:
+        """Keep what a rollback is to put back: our last version, rather than a hand edit that nothing has checked."""
         if path in self.undo["files"]:
             return
-        content, found = _files.read(path), _files.describe(path)
+        content, source = _files.read(path), path
+        if path not in self.files and content is not None and not os.path.exists(ORIGINAL + path):
+            _files.write(ORIGINAL + path, content, "root", "0600")
+        if path in self.files and content != new_content and os.path.exists(WRITTEN + path):
+            content, source = _files.read(WRITTEN + path), WRITTEN + path
+        found = _files.describe(source)
         if content is None or found is None:
             self.undo["files"][path] = None
             return
         _files.write(PREVIOUS + path, content, "root", "0600")
-        if path not in self.files and not os.path.exists(ORIGINAL + path):
-            _files.write(ORIGINAL + path, content, "root", "0600")
-        self.undo["files"][path] = {"owner": found["owner"], "mode": found["mode"], "recorded": self.files.get(path)}
+        self.undo["files"][path] = {"owner": found["owner"], "mode": found["mode"], "ours": path in self.files}
 
     def note(self, path: str, content: Optional[bytes]) -> None:
-        self.record(path, None if content is None else digest(content))
-
-    def record(self, path: str, file_digest: Optional[str]) -> None:
-        if file_digest is None:
+        if content is None:
             self.files.pop(path, None)
         else:
-            self.files[path] = file_digest
+            self.files[path] = digest(content)

@@ -4,6 +4,7 @@ import re
 import time
 from typing import Any, Dict, Iterable, List, Optional
 
+from . import _systemd
 from ._commands import Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
@@ -13,6 +14,7 @@ _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
 )
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
+_SLURMS_REASONS = re.compile("Not responding|Node unexpectedly rebooted|ResumeTimeout|reboot |NO NETWORK", re.I)
 _PING_SECONDS = 10
 
 
@@ -24,6 +26,11 @@ class Controller:
     def reachable(cls) -> Optional["Controller"]:
         """The controller, if it answers, even while slurm.conf is broken by a hand edit."""
         return next((found for found in map(cls, (SLURM_CONF, APPLIED_CONF)) if found.answers()), None)
+
+    @classmethod
+    def running(cls) -> Optional["Controller"]:
+        """The same, without the long wait for one that is stopped."""
+        return cls.reachable() if _systemd.is_active("slurmctld") else None
 
     def answers(self) -> bool:
         return " is UP" in run(["scontrol", "ping"], timeout=15, env=self._env).stdout
@@ -51,6 +58,21 @@ class Controller:
         in_service = [name for name in names if name in nodes and not nodes[name]["reason"]]
         if in_service:
             self._scontrol("update", "NodeName=" + fold(in_service), "State=DRAIN", "Reason=" + reason)
+
+    def keep_down(self) -> None:
+        """Drain the nodes that an administrator set down, which a reconfigure would return to service."""
+        reasons: Dict[str, List[str]] = {}
+        for name, node in self.nodes().items():
+            flags = node["state"].rstrip("*").split("+")
+            if (
+                "DOWN" in flags
+                and "DRAIN" not in flags
+                and node["reason"]
+                and not _SLURMS_REASONS.match(node["reason"])
+            ):
+                reasons.setdefault(node["reason"], []).append(name)
+        for reason, names in reasons.items():
+            self._scontrol("update", "NodeName=" + fold(names), "State=DRAIN", "Reason=" + reason)
 
     def undrain(self, names: List[str]) -> None:
         """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""

@@ -86,6 +86,7 @@ class Variables:
 
     def __init__(self, step: Step) -> None:
         self._templar, self._hostvars = step._templar, step.variables["hostvars"]
+        self._templated_host, self._context = "", dict[str, Any]()
         self.groups = plain(step.variables["groups"])
         own = self._hostvars.raw_get(step.variables["inventory_hostname"])
         names = [name for name in (*VARIABLES, *RESERVED_VARIABLES) if name in step.variables]
@@ -97,9 +98,26 @@ class Variables:
         return dict(self._hostvars.raw_get(host), **self._of_play)
 
     def value(self, host: str, name: str) -> Any:
+        # Before 2.19, hostvars would leave an undefined variable in the text.
+        if host != self._templated_host:
+            self._templated_host, self._context = host, dict(self.written(host), hostvars=self._hostvars)
+        templar = self._templar
+        if name not in self._of_play:
+            templar = templar.copy_with_new_env(available_variables=self._context)
         try:
-            return plain(
-                self._templar.template(self._of_play[name]) if name in self._of_play else self._hostvars[host][name]
-            )
+            return _without(plain(templar.template(self._context[name])), self._context.get("omit"))
         except AnsibleError as error:
+            if type(error).__name__ == "AnsibleValueOmittedError":
+                return None
             raise BadInput(f"{name} cannot be worked out: {error}") from None
+
+
+def _without(value: Any, omit: object) -> Any:
+    """Before 2.19, `omit` is a text that stays where it was put."""
+    if not isinstance(omit, str):
+        return value
+    if isinstance(value, dict):
+        return {key: _without(item, omit) for key, item in value.items() if item != omit}
+    if isinstance(value, list):
+        return [_without(item, omit) for item in value if item != omit]
+    return None if value == omit else value

@@ -61,6 +61,20 @@ _OLD_RESTART_ALL = frozenset(
 )
 # A node's slurmd does not care about these.
 _LABELS = frozenset({"feature", "features", "weight", "state", "reason"})
+_REGISTERED = frozenset(
+    {
+        "boards",
+        "corespeccount",
+        "corespersocket",
+        "cpus",
+        "cpuspeclist",
+        "gres",
+        "procs",
+        "sockets",
+        "socketsperboard",
+        "threadspercore",
+    }
+)
 
 
 @dataclass
@@ -118,6 +132,11 @@ class Change(NamedTuple):
     @property
     def redefines(self) -> bool:
         return self.kind == NODE and bool(self.key) and self.key not in _LABELS
+
+    @property
+    def invalidates_slurmd(self) -> bool:
+        """Whether a slurmd that has not read the change would register as invalid."""
+        return self.kind == NODE and self.key in _REGISTERED
 
     @property
     def adds_nodes(self) -> bool:

@@ -113,8 +113,8 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
     chosen = merged(entries_of(defaults, DEFAULT), stated)
     if "selecttype" in chosen and "cons_" not in chosen["selecttype"].value:
         del defaults["SelectTypeParameters"]
-    elif site.nodes and not {"defmempercpu", "defmempernode"} & set(stated):
-        share = min(map(_memory_share, site.nodes.values()))
+    elif (shares := _memory_shares(site)) and not {"defmempercpu", "defmempernode"} & set(stated):
+        share = min(shares.values())
         limit = number(chosen, "maxmempercpu", 0) or share
         if "maxmempernode" not in chosen:
             defaults["DefMemPerCPU"] = min(share, limit)
@@ -131,15 +131,20 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
     return keys
 
 
-def _memory_share(node: Entries) -> int:
-    return max(1, (number(node, "realmemory") - number(node, "memspeclimit", 0)) // cpus(node))
+def _memory_shares(site: Site) -> dict[str, int]:
+    """Each node's memory per CPU. One with no RealMemory has 1 MB to Slurm, which must not become the default."""
+    return {
+        name: max(1, (number(node, "realmemory") - number(node, "memspeclimit", 0)) // cpus(node))
+        for name, node in site.nodes.items()
+        if "realmemory" in node
+    }
 
 
 def _partition_lines(settings: Settings, site: Site, keys: Entries) -> list[list[Entry]]:
     partitions = settings.partitions or [
         Partition(Entry("PartitionName", "batch", DEFAULT), dict(entries_of({"Default": "YES"}, DEFAULT)), None)
     ]
-    shares = {name: _memory_share(node) for name, node in site.nodes.items()}
+    shares = _memory_shares(site)
     shares_are_ours = "defmempercpu" in keys and _MEMORY_KEYS.isdisjoint(settings.config.single)
     lines, inherited = [], set[str]()
     for partition in partitions:

@@ -1,6 +1,7 @@
 """Conditions on the hosts under which no run may go on."""
 
 import re
+from pathlib import PurePosixPath
 
 from ..module_utils._hostlist import fold
 from ..module_utils._layout import SLURM_CONF
@@ -59,7 +60,7 @@ def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> No
     )
 
 
-def check_paths(files: ConfigFiles, verdict: Verdict) -> None:
+def check_paths(settings: Settings, files: ConfigFiles, verdict: Verdict) -> None:
     """These paths get an owner, and are written into unit files."""
     for key in PATH_KEYS:
         entry, is_folder = files.keys.get(key.lower()), not key.endswith("File")
@@ -78,6 +79,26 @@ def check_paths(files: ConfigFiles, verdict: Verdict) -> None:
             verdict.errors.append(
                 f"{entry.origin} is {entry.value!r}, which others use too; name a folder of Slurm's own below it."
             )
+    state, spool = (PurePosixPath(files.value(key) or key) for key in PATH_KEYS[:2])
+    if "compute" in settings.hosts[settings.controller].roles and spool.is_relative_to(state):
+        verdict.errors.append(
+            f"SlurmdSpoolDir ({spool}) lies in StateSaveLocation, which only slurmctld may enter, and "
+            f"{settings.controller} runs both daemons. Give them separate folders in slurm_config."
+        )
+
+
+def check_leavers(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
+    """No rehearsal would see the loss of a slurmd whose node stays defined."""
+    verdict.errors += by_message(
+        (
+            name,
+            "it has left slurm_compute, so its slurmd would stop, but slurm_nodes still defines it. Remove it there.",
+        )
+        for name, survey in surveys.of.items()
+        if "slurmd" in survey["manifest"]["services"]
+        and "compute" not in settings.hosts[name].roles
+        and settings.hosts[name].node_name in settings.nodes
+    )
 
 
 def check_state(surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
@@ -98,11 +119,9 @@ def check_state(surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
 
 def check_ownership(surveys: Surveys, verdict: Verdict) -> None:
     """Replace no config that someone else made, unless told to. Consent for a controller covers its cluster."""
-    hosts = []
+    hosts = [host for host in surveys.members if has_foreign_config(surveys.of[host])]
     if has_foreign_config(surveys.controller):
         hosts = [surveys.controller_name]
-    elif not surveys.memory["record"]:
-        hosts = [host for host in surveys.members if has_foreign_config(surveys.of[host])]
     verdict.harm(
         ["replace_config:" + host for host in hosts],
         f"{SLURM_CONF} on {fold(hosts)} was not written by this collection, and would be replaced. Carry its "

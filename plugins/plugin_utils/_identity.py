@@ -72,25 +72,18 @@ def choose_key(settings: Settings, surveys: Surveys, has_state: bool, verdict: V
 
 
 def _key_in_use(surveys: Surveys) -> KeySource | None:
-    """Most members' key. A package makes a random one on each host, so hosts that never joined have no say."""
-    held = {
-        host: survey["files"][MUNGE_KEY]["digest"]
-        for host, survey in surveys.of.items()
-        if survey["files"][MUNGE_KEY]
-        and (
-            is_member(survey)
-            or (
-                host == surveys.controller_name
-                and has_foreign_config(survey)
-                and any(survey["controller"]["state"].values())
-            )
-        )
-    }
-    votes = Counter(held.values())
-    recorded = {survey["manifest"]["files"].get(MUNGE_KEY) for survey in surveys.of.values()}
-    host = max(
-        held,
-        default=None,
-        key=lambda name: (votes[held[name]], held[name] in recorded, name == surveys.controller_name),
+    """A package makes a random key on each host, so hosts that never joined have no say."""
+    held = {host: key["digest"] for host, survey in surveys.of.items() if (key := survey["files"][MUNGE_KEY])}
+    recorded = {host: survey["manifest"]["files"].get(MUNGE_KEY) for host, survey in surveys.of.items()}
+    name, controller = surveys.controller_name, surveys.controller
+    has_run = is_member(controller) or (
+        has_foreign_config(controller) and any(controller["controller"]["state"].values())
     )
+    if name in held and has_run and (recorded[name] == held[name] or not any(recorded.values())):
+        return KeySource(held[name], name)
+    # The controller's key is lost or altered: take that of most of our hosts or, if there are none, of any members.
+    members = [host for host in held if is_member(surveys.of[host])]
+    voters = [host for host in members if recorded[host]] or members
+    votes = Counter(held[host] for host in voters)
+    host = max(voters, default=None, key=lambda voter: (votes[held[voter]], held[voter] == recorded[voter]))
     return KeySource(held[host], host) if host else None

@@ -88,7 +88,7 @@ class Files:
         self._render = render
 
     def exists(self, value: str) -> bool:
-        return any(os.path.isfile(folder / value) for folder in self._folders)
+        return any(os.path.isfile(folder / os.path.expanduser(value)) for folder in self._folders)
 
     def find(self, value: Any, where: str, most_bytes: int = MAX_FILE_BYTES) -> Path:
         given = Path(text(value, where, expected="a file's path")).expanduser()

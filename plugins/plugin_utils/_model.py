@@ -14,11 +14,12 @@ from ._config_files import ConfigFiles, Site, config_files
 from ._discovery import Node, Record, discover
 from ._harms import Harm, unseen_harms
 from ._identity import KeySource, choose_account, choose_key
-from ._node_lines import define_nodes
+from ._node_lines import check_outside_nodes, define_nodes, number
 from ._refusal import Verdict
 from ._settings import Settings
 from ._surveys import Surveys
 
+_SLURMD_TIMEOUT = 300
 # Stands in for hardware where no host is asked: large enough for any reservation of cores or memory.
 _ANY_NODE = Node((512, 2, 256, 1), 1 << 24)
 
@@ -37,6 +38,8 @@ class Cluster:
     # These are harms only if the rehearsal finds jobs.
     harms: list[Harm]
     warnings: list[str]
+    # The seconds for which a slurmd may be away, well within those after which Slurm would end its jobs.
+    longest_pause: int
     # What the roles' declarations and templates read.
     for_roles: dict[str, Any]
 
@@ -57,7 +60,9 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     _guards.check_clocks(surveys, verdict)
     _guards.check_versions(settings, surveys, verdict)
     _guards.check_systems(settings, surveys, verdict)
-    _guards.check_paths(files, verdict)
+    check_outside_nodes(settings, verdict)
+    _guards.check_paths(settings, files, verdict)
+    _guards.check_leavers(settings, surveys, verdict)
     _guards.check_ownership(surveys, verdict)
     for harm in harms:
         if not harm.only_with_jobs:
@@ -88,6 +93,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         doubts=doubts,
         harms=[harm for harm in harms if harm.only_with_jobs],
         warnings=verdict.warnings,
+        longest_pause=max(1, (number(files.keys, "slurmdtimeout", 0) or _SLURMD_TIMEOUT) // 3),
         for_roles=_for_roles(settings, files, actions_for(changes, release), release),
     )
 
@@ -98,7 +104,8 @@ def check_offline(settings: Settings) -> list[str]:
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     release = release_of(settings.version or "")
     files = config_files(settings, Site(release, settings.hosts[settings.controller].node_name, False, nodes, []))
-    _guards.check_paths(files, verdict)
+    check_outside_nodes(settings, verdict)
+    _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)
     _lua_checks.check(settings, release if settings.version else None, verdict, hosts_follow=False)
     verdict.errors += [doubt.message for doubt in doubts]
@@ -136,16 +143,17 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
     if not surveys.established or not (on_disk["slurm.conf"] or applied):
         return [], []
     new: dict[str, str | None] = {posixpath.basename(path): text for path, text in files.texts.items()}
-    changes = changes_between(on_disk, new)
-    if applied and applied != on_disk["slurm.conf"]:
-        is_whole = "clustername" in Meaning.of(on_disk["slurm.conf"]).keys
-        changes = list(
-            dict.fromkeys((changes if is_whole else []) + changes_between(on_disk | {"slurm.conf": applied}, new))
-        )
+    # A file that we neither wrote nor want is left alone.
+    ours = {posixpath.basename(path) for path in surveys.controller["manifest"]["files"]}
+    new = {name: text for name, text in new.items() if text or name in ours}
+    edited = Meaning.of(on_disk["slurm.conf"]).keys if on_disk["slurm.conf"] != applied else {}
+    texts = [on_disk["slurm.conf"]] if "clustername" in edited or not applied else []
+    baselines = [on_disk | {"slurm.conf": text} for text in (*texts, applied) if text]
+    changes = list(dict.fromkeys(change for old in baselines for change in changes_between(old, new)))
     if not changes:
         return [], []
-    old_keys = Meaning.of(applied).keys | Meaning.of(on_disk["slurm.conf"]).keys
-    return changes, unseen_harms(old_keys, Meaning.of(new["slurm.conf"]))
+    written, wanted = Meaning.of(applied).keys or edited, Meaning.of(new["slurm.conf"])
+    return changes, list(dict.fromkeys(unseen_harms(written, wanted) + unseen_harms(written | edited, wanted)))
 
 
 def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[str]], release: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from ..module_utils._hostlist import expand, fold, natural_key
 from ._discovery import Node, Record
 from ._entries import Entries, Entry, Overrides, entries_of, merged
 from ._lines import PARALLEL_KEYS
+from ._refusal import Verdict
 from ._settings import Settings
 
 DISCOVERED = "the discovered hardware"
@@ -22,12 +23,22 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
             stated = stated | entries_of({"NodeAddr": host.address}, "slurm_address")
         if name in record.nodes:
             nodes[name] = merged(_discovered(record.nodes[name], stated), stated)
-        elif _SIZE & set(merged(stated)):
+        elif _SIZE & set(merged(stated)) and stated.get("realmemory"):
             nodes[name] = merged(stated)
         else:
             nodes.pop(name, None)
             unseen.append(name)
     return nodes, unseen
+
+
+def check_outside_nodes(settings: Settings, verdict: Verdict) -> None:
+    """A node that is no host's is a slip unless its size is stated, since Slurm would give it one CPU."""
+    ours = {host.node_name for host in settings.having("compute")}
+    if strays := [name for name, keys in settings.nodes.items() if name not in ours and _SIZE.isdisjoint(merged(keys))]:
+        verdict.errors.append(
+            f"slurm_nodes names {fold(strays)}, but slurm_compute has no such host. Correct the name, or state "
+            "CPUs and RealMemory for a node outside the inventory."
+        )
 
 
 def node_lines(nodes: dict[str, Entries]) -> list[list[Entry]]:

@@ -134,7 +134,12 @@ def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Decla
     survey, node = surveys.of[host], surveys.live_nodes.get(settings.hosts[host].node_name)
     if host == settings.controller:
         return surveys.established
-    running = is_member(survey) and all(survey["services"][service.name]["active"] for service in declared.services)
+    # With slurmctld down, no host worked.
+    running = (
+        bool(surveys.live_nodes)
+        and is_member(survey)
+        and all(survey["services"][service.name]["active"] for service in declared.services)
+    )
     if "compute" in settings.hosts[host].roles:
         return running and node is not None and not fault(node)
     return running
@@ -143,15 +148,16 @@ def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Decla
 def _order_nodes(settings: Settings, surveys: Surveys, cluster: Cluster, works: dict[str, Work]) -> set[str]:
     """Fit the nodes' actions to the controller's, and return the hosts whose slurmd will be a new process."""
     redefined = {name for change in cluster.changes if change.redefines or change.adds_nodes for name in change.names}
+    invalidated = {name for change in cluster.changes if change.invalidates_slurmd for name in change.names}
     reconfigures = RELOAD in works.get(settings.controller, Work()).actions.get("slurmctld", ())
     replaced = set()
     for host in settings.having("compute"):
         if (work := works.get(host.name)) is None:
             continue
-        # Left running, its slurmd would register with the old definition and be drained for it.
         if host.node_name in redefined and work.writes and surveys.of[host.name]["services"]["slurmd"]["active"]:
-            work.pause.append("slurmd")
             work.actions["slurmd"] = {RESTART}
+            if host.node_name in invalidated:
+                work.pause["slurmd"] = cluster.longest_pause
         actions = work.actions.get("slurmd", set())
         if RESTART in actions or (traits(cluster.release).reexecutes and (reconfigures or RELOAD in actions)):
             replaced.add(host.name)

@@ -75,9 +75,15 @@ def plan(run: Run) -> list[str]:
     surveys: Surveys = run.get("surveys")
     lock = surveys.controller["controller"]["lock"]
     if not run.get("lock"):
-        # A change that was interrupted keeps its name, so that one rollback covers both runs.
-        change = lock.get("change") or run.get("run")["holder"]["id"]
-        has_holds = lock.get("partitions") or any(node["reason"] == HOLD_REASON for node in surveys.live_nodes.values())
+        # An interrupted change keeps its name, so that one rollback covers both runs, unless jobs may rely on it.
+        controller = surveys.controller
+        is_live = controller["change"] == lock.get("change") and not controller["manifest"]["pending"]
+        change = (not is_live and lock.get("change")) or run.get("run")["holder"]["id"]
+        has_holds = (
+            lock.get("partitions")
+            or lock.get("nodes")
+            or any(node["reason"] == HOLD_REASON for node in surveys.live_nodes.values())
+        )
         is_stale = "holder" in lock or bool(has_holds)
         run.put("lock", {"change": change, "surveyed_serial": lock.get("serial", 0), "is_stale": is_stale})
     if made.summary or run.get("lock")["is_stale"]:

@@ -129,10 +129,11 @@ def supplied_munge_key(source: Source, controller: str, files: Files) -> bytes |
     )
     if path and encoded:
         raise BadInput("slurm_munge_key and slurm_munge_key_base64 are both set; keep one.")
-    if path and (
-        not isinstance(path, str) or (re.fullmatch(r"[A-Za-z0-9+/=\s]{43,}", path) and not files.exists(path))
-    ):
-        raise BadInput("slurm_munge_key names no file; if it is the key itself, put it in slurm_munge_key_base64.")
+    if path and not (isinstance(path, str) and (re.fullmatch(r"[\w./~-]+\.key", path) or files.exists(path))):
+        raise BadInput(
+            "slurm_munge_key names no file beside the inventory or in the current folder; "
+            "if it is the key itself, put it in slurm_munge_key_base64."
+        )
     if not path and not encoded:
         return None
     try:

@@ -18,8 +18,9 @@ class Work:
     removals: list[str] = field(default_factory=list)
     # Service -> its actions. With none, it is only started and enabled.
     actions: dict[str, set[str]] = field(default_factory=dict)
-    # Services to stop until their stage comes, and to stop for good.
-    pause: list[str] = field(default_factory=list)
+    # Services to stop until their stage comes, or for so many seconds at most.
+    pause: dict[str, int] = field(default_factory=dict)
+    # Services to stop for good.
     retire: list[str] = field(default_factory=list)
     # Services that another host will reload. A rollback must still restart them.
     reloaded_remotely: list[str] = field(default_factory=list)
@@ -107,7 +108,7 @@ def staged(work: Work, survey: Survey, services: list[Service]) -> dict[str, dic
 
 
 def empty_work() -> dict[str, Any]:
-    return {"files": [], "places": [], "remove": [], "pause": [], "retire": [], "owed": {}, "services": []}
+    return {"files": [], "places": [], "remove": [], "pause": {}, "retire": [], "owed": {}, "services": []}
 
 
 def describe(work: Work, survey: Survey) -> str:

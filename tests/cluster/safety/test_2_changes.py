@@ -58,6 +58,14 @@ def test_consent_ends_just_the_named_job(busy):
     busy.sh("n04", "systemctl stop slurmd")
 
 
+def test_node_that_was_set_down_stays_out_of_service(busy):
+    busy.sh("ctl", "scontrol update NodeName=n03 State=DOWN Reason='bad DIMM'")
+    busy.site(slurm_config={"MinJobAge": 700})
+    assert busy.sh("ctl", "sinfo --noheader --nodes=n03 --format='%T %E'") == "drained bad DIMM"
+    busy.sh("ctl", "scontrol update NodeName=n03 State=RESUME")
+    wait_for(lambda: busy.node_states()["n03"] == "idle")
+
+
 def test_redefined_idle_node_comes_back_in_service(busy):
     busy.site(slurm_nodes=[{"name": "n03", "CPUs": 1, "RealMemory": 512, "Features": "small"}])
     assert busy.as_alice("srun --constraint=small hostname").stdout == "n03\n"

@@ -47,6 +47,8 @@ def test_node_that_cannot_take_the_config_rolls_every_host_back(busy, contents):
 
 def test_controller_that_dies_is_brought_back(busy, contents):
     # The rehearsal has a network of its own, in which this port is free.
+    # The rollback must not bring this edit to life.
+    busy.sh("ctl", "echo nonsense >>/etc/slurm/slurm.conf")
     busy.sh("ctl", "systemd-run --unit=squatter systemd-socket-activate --listen=7817 --accept true")
     run = busy.attempt(
         slurm_config={"MinJobAge": 600, "SlurmctldPort": 7817}, slurm_allow=["change:SlurmctldPort=7817"]
@@ -89,6 +91,18 @@ def test_second_run_at_the_same_time_is_refused(busy):
     assert busy.sh("ctl", LIVE_AGE) == "601"
 
 
+def test_slurmd_that_a_killed_run_stopped_comes_back_by_itself(busy):
+    busy.variables = {"slurm_config": {"SlurmdTimeout": 30}, "slurm_nodes": [{"name": "n03", "CPUs": 1}]}
+    with busy.start() as process:
+        read_until(process, "PLAY [Apply to the controller")
+        os.killpg(process.pid, signal.SIGKILL)
+    assert not busy.host("n03").service("slurmd").is_running
+    wait_for(lambda: busy.host("n03").service("slurmd").is_running, 30)
+    busy.variables = {}
+    busy.site()
+    wait_for(lambda: busy.node_states()["n03"] == "idle", 10)
+
+
 STAGES = [
     "Rehearse",
     "Hold",
@@ -103,7 +117,7 @@ STAGES = [
 @pytest.mark.parametrize("stage", STAGES)
 def test_killed_run_is_finished_by_the_next(busy, stage):
     size = 1000 + STAGES.index(stage)
-    # MaxJobCount needs a restart on older releases, and n03's slurmd is stopped while it is redefined.
+    # MaxJobCount needs a restart on older releases, and n03 is held and restarted as it is redefined.
     busy.variables = {"slurm_config": {"MaxJobCount": size}, "slurm_nodes": [{"name": "n03", "RealMemory": size}]}
     with busy.start() as process:
         read_until(process, f"PLAY [{stage}")

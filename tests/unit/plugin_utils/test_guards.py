@@ -40,14 +40,18 @@ def test_keys_that_packages_made_do_not_count():
 
 def test_members_outvote_a_controller_with_a_wrong_key():
     members = {name: survey(name, member=True, key="good") for name in ("n1", "n2")}
-    key = cluster_of(ctl=established(), **members).key
+    altered = established()
+    for host in (altered, *members.values()):
+        host["manifest"]["files"][MUNGE_KEY] = "good"
+    key = cluster_of(ctl=altered, **members).key
     assert (key.digest, key.host) == ("good", "n1")
 
 
 def test_recorded_key_breaks_a_tie():
     node = survey("n1", member=True, key="good")
-    node["manifest"]["files"][MUNGE_KEY] = "good"
-    assert cluster_of(ctl=established(), n1=node, n2=None).key.digest == "good"
+    altered = established()
+    altered["manifest"]["files"][MUNGE_KEY] = node["manifest"]["files"][MUNGE_KEY] = "good"
+    assert cluster_of(ctl=altered, n1=node, n2=None).key.digest == "good"
 
 
 def test_program_that_went_missing_later_only_warns():
@@ -63,3 +67,49 @@ def test_installed_slurm_has_the_last_word_on_an_unknown_key():
     assert [doubt.daemon for doubt in cluster_of(settings).doubts] == ["slurmctld"]
     with pytest.raises(Refusal, match="BrandNewKey"):
         cluster_of(settings, ctl=controller(version=None))
+
+
+def test_hosts_of_another_cluster_cannot_outvote_the_controller():
+    strangers = {name: survey(name, member=True, key="other") for name in ("n1", "n2")}
+    for stranger in strangers.values():
+        stranger["manifest"] = {"files": {}, "services": [], "pending": {}}
+    with pytest.raises(Refusal, match=r"replace_config:n\[1-2\]"):
+        cluster_of(ctl=established(), **strangers)
+    consent = settings_of(slurm_allow=["replace_config:n[1-2]"])
+    assert cluster_of(consent, ctl=established(), **strangers).key.digest == "key"
+
+
+def test_node_outside_the_inventory_needs_a_size_and_sets_no_memory_default():
+    with pytest.raises(Refusal, match="slurm_nodes names n3, but slurm_compute has no such host"):
+        cluster_of(settings_of(slurm_nodes=[{"name": "n[1-3]", "Features": "x"}]))
+    cluster = cluster_of(settings_of(slurm_nodes=[{"name": "n[2-3]", "CPUs": 8}]), n2=None)
+    assert cluster.unseen == ["n2"]
+    assert "DefMemPerCPU=7552" in cluster.sources["slurm.conf"]
+
+
+def test_slurmd_is_not_stopped_while_its_node_stays_defined():
+    groups = {"slurm_compute": ["n1"], "slurm_login": ["n2"]}
+    leaver = survey("n2", member=True, key="key")
+    leaver["manifest"]["services"].append("slurmd")
+    with pytest.raises(Refusal, match="n2: it has left slurm_compute"):
+        cluster_of(settings_of(groups=groups, slurm_nodes=[{"name": "n2", "CPUs": 8}]), ctl=established(), n2=leaver)
+
+
+def test_hand_edit_that_matches_the_variables_hides_no_harm():
+    found = established()
+    found["memory"]["texts"]["slurm.conf"] = found["memory"]["applied"].replace("spool/slurmd", "spool/other")
+    cluster = cluster_of(settings_of(slurm_config={"SlurmdSpoolDir": "/var/spool/other"}), ctl=found)
+    assert [harm.consent for harm in cluster.harms] == ["change:SlurmdSpoolDir=/var/spool/other"]
+
+
+def test_gres_conf_that_is_not_ours_is_no_change():
+    found = established()
+    found["memory"]["texts"]["gres.conf"] = "AutoDetect=off"
+    assert "gres.conf" not in [change.kind for change in cluster_of(ctl=found).changes]
+
+
+def test_controller_restored_by_hand_does_not_impose_its_packages_key():
+    restored, node = established(), survey("n1", member=True, key="good")
+    restored["manifest"] = {"files": {}, "services": [], "pending": {}}
+    node["manifest"]["files"][MUNGE_KEY] = "good"
+    assert cluster_of(settings_of(slurm_allow=["replace_config:ctl"]), ctl=restored, n1=node).key.digest == "good"
