@@ -13,6 +13,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+      # The RPM tests take the NVML header from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   systems:

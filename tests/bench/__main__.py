@@ -18,11 +18,17 @@ class Bench:
         self.lab, self.repeats = lab, repeats
         self.inventory = lab.folder / "hosts.yml"
 
-    def set_cluster(self, nodes, **config):
+    def set_cluster(self, nodes, tests=0, **config):
         variables = {
             "slurm_cgroups": False,
             "slurm_config": config,
-            "slurm_job_submit": {"script": str(playbooks.EXAMPLE.parent / "files" / "job_submit.lua")},
+            "slurm_job_submit": {
+                "script": str(playbooks.EXAMPLE.parent / "files" / "job_submit.lua"),
+                "tests": [
+                    {"sbatch": f"--time={days}-0", "expect": "reject" if days > 7 else "accept"}
+                    for days in range(1, tests + 1)
+                ],
+            },
         }
         groups = {"slurm_controller": ["ctl"], "slurm_compute": nodes}
         inventory = {name: {"hosts": dict.fromkeys(hosts)} for name, hosts in groups.items()}
@@ -75,6 +81,9 @@ def main():
         bench.compare("First deploy, packages already installed", repeats=1)
         bench.compare("Nothing changed")
         bench.compare("One setting changed", prepare=lambda turn: bench.set_cluster(nodes, MinJobAge=400 + turn))
+        bench.compare(
+            "The same, with 100 policy tests", prepare=lambda turn: bench.set_cluster(nodes, 100, MinJobAge=500 + turn)
+        )
         bench.compare("One node added", prepare=lambda turn: bench.set_cluster(names[: len(nodes) + turn + 1]))
         if options.playbook:
             fresh_hosts()
