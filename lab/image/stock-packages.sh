@@ -7,4 +7,6 @@ apt-get install --yes --download-only --no-install-recommends -o Dir::Cache::arc
     munge slurmctld slurmd slurm-client logrotate libpmix-dev libpmi2-0 faketime \
     gcc make pkgconf libc6-dev libslurm-dev liblua5.1-0-dev liblua5.3-dev liblua5.4-dev
 rm -r /srv/packages/partial /srv/packages/lock
+# Images and downloads that build on this one need the real sources.
+mv /etc/apt/sources.list /etc/apt/sources.online
 echo 'deb [trusted=yes] file:/srv/packages ./' >/etc/apt/sources.list

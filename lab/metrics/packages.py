@@ -11,9 +11,6 @@ from ..shell import WORK, long_step, output
 MOUNT = "/srv/collectd"
 PROGRAMS = MOUNT + "/unpacked/usr/bin"
 SOURCE = f"deb [trusted=yes] file:{MOUNT} ./"
-_SOURCES = """deb http://deb.debian.org/debian {suite} main
-deb http://deb.debian.org/debian-security {suite}-security main
-"""
 _PYTHON = {"trixie": "3.13", "bookworm": "3.11"}
 _PROMETHEUS = {"trixie": "prometheus promtool", "bookworm": "prometheus"}
 
@@ -27,8 +24,8 @@ def ensure_repository(suite: str) -> Path:
         state = folder / "apt"
         for partial in (folder / "partial", state / "lists" / "partial"):
             partial.mkdir(parents=True, exist_ok=True)
-        (state / "sources.list").write_text(_SOURCES.format(suite=suite))
-        (state / "status").write_text(output("docker", "run", "--rm", image, "cat", "/var/lib/dpkg/status") + "\n")
+        for name, path in (("sources.list", "/etc/apt/sources.online"), ("status", "/var/lib/dpkg/status")):
+            (state / name).write_text(output("docker", "run", "--rm", image, "cat", path) + "\n")
         settings = {
             "Dir::Etc::SourceList": state / "sources.list",
             "Dir::Etc::SourceParts": "-",

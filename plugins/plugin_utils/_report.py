@@ -126,4 +126,8 @@ def _health(nodes: dict[str, dict[str, Any]], changed: bool) -> str:
     faulty = {name for name, node in nodes.items() if fault(node)}
     closed = [name for name, node in nodes.items() if node["reason"] and name not in faulty]
     line = f"slurmctld answers, and {len(nodes) - len(faulty) - len(closed)} of {len(nodes)} nodes are in service."
-    return ("" if changed else "The cluster is unchanged. ") + line + (f" Drained or down: {fold(closed)}." if closed else "")
+    return (
+        ("" if changed else "The cluster is unchanged. ")
+        + line
+        + (f" Drained or down: {fold(closed)}." if closed else "")
+    )

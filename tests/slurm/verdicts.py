@@ -32,9 +32,7 @@ StorageType=accounting_storage/mysql
 StoragePass=correct-horse
 """
 _DOWNLOAD_SLURMDBD = """
-. /etc/os-release
-echo "deb http://deb.debian.org/debian $VERSION_CODENAME main" >/etc/apt/sources.list
-echo "deb http://deb.debian.org/debian-security $VERSION_CODENAME-security main" >>/etc/apt/sources.list
+cp /etc/apt/sources.online /etc/apt/sources.list
 mkdir -p /debs/partial
 cd /debs
 apt-get update -o Acquire::Languages=none >&2

@@ -2,12 +2,7 @@
 # The programs and libraries that the empty RPMs of distribution.sh stand for.
 set -eu
 
-cat >/etc/apt/sources.list <<END
-deb http://deb.debian.org/debian trixie main
-deb http://deb.debian.org/debian trixie-updates main
-deb http://deb.debian.org/debian-security trixie-security main
-deb-src http://deb.debian.org/debian trixie main
-END
+sed '1{p;s/^deb /deb-src /}' /etc/apt/sources.online >/etc/apt/sources.list
 apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
     rpm dnf dnf-plugins-core createrepo-c gpg gpg-agent munge logrotate \
