@@ -10,6 +10,9 @@ from ..plugin_utils._refusal import Refusal
 from ..plugin_utils._run import Run
 from ..plugin_utils._settings import read_settings
 
+_HOSTS_PER_FORK = 4
+_ENOUGH_FORKS = 50
+
 
 class ActionModule(Step):
     def step(self, run: Run) -> dict[str, Any]:
@@ -19,6 +22,13 @@ class ActionModule(Step):
                 warn(check_offline(settings))
                 display.display("The variables make a valid config.")
             else:
+                if (
+                    len(settings.hosts) > _HOSTS_PER_FORK * (forks := self.variables["ansible_forks"])
+                    and forks < _ENOUGH_FORKS
+                ):
+                    display.display(
+                        f"Ansible works on {forks} of {len(settings.hosts)} hosts at a time; -f {_ENOUGH_FORKS} would be faster."
+                    )
                 # Tasks run in children of ansible-playbook.
                 begin(run, settings, os.getppid(), bool(self._task.check_mode))
         except Refusal as refusal:

@@ -59,6 +59,8 @@ def test_consent_ends_just_the_named_job(busy):
 
 
 def test_node_that_was_set_down_stays_out_of_service(busy):
+    # With its slurmd running, Slurm itself would return the node at its next ping.
+    busy.sh("n03", "systemctl stop slurmd")
     busy.sh("ctl", "scontrol update NodeName=n03 State=DOWN Reason='bad DIMM'")
     busy.site(slurm_config={"MinJobAge": 700})
     assert busy.sh("ctl", "sinfo --noheader --nodes=n03 --format='%T %E'") == "drained bad DIMM"
