@@ -22,15 +22,15 @@ class ActionModule(Step):
                 warn(check_offline(settings))
                 display.display("The variables make a valid config.")
             else:
-                if (
-                    len(settings.hosts) > _HOSTS_PER_FORK * (forks := self.variables["ansible_forks"])
-                    and forks < _ENOUGH_FORKS
-                ):
-                    display.display(
-                        f"Ansible works on {forks} of {len(settings.hosts)} hosts at a time; -f {_ENOUGH_FORKS} would be faster."
-                    )
+                _suggest_forks(len(settings.hosts), self.variables["ansible_forks"])
                 # Tasks run in children of ansible-playbook.
                 begin(run, settings, os.getppid(), bool(self._task.check_mode))
         except Refusal as refusal:
             return fail(["Nothing was changed.", str(refusal)])
         return {}
+
+
+def _suggest_forks(hosts: int, forks: int) -> None:
+    """A playbook cannot raise them itself."""
+    if forks < _ENOUGH_FORKS and hosts > _HOSTS_PER_FORK * forks:
+        display.display(f"Ansible works on {forks} of {hosts} hosts at a time; -f {_ENOUGH_FORKS} would be faster.")

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..module_utils._hostlist import expand
+from ..module_utils._hostlist import expand, fold
 from ._model import Cluster
 from ._plan import Plan, held
 from ._refusal import Verdict
@@ -55,6 +55,7 @@ def _result(outcome: Outcome, index: int) -> dict[str, Any]:
 
 def _judge_jobs(jobs: list[dict[str, Any]], cluster: Cluster, verdict: Verdict) -> None:
     at_risk = {kind: set(names) for kind, names in held(cluster).items()}
+    removed = {name for change in cluster.changes if not change.key and change.new is None for name in change.names}
     harms, lines = [], []
     for job in jobs:
         causes = [name for name in expand(job["nodes"]) if name in at_risk["nodes"]]
@@ -62,7 +63,8 @@ def _judge_jobs(jobs: list[dict[str, Any]], cluster: Cluster, verdict: Verdict) 
         own = ["job_loss:" + cause for cause in causes or re.findall(r"^\d+", job["id"])]
         if not all(map(verdict.consent.covers, own)):
             harms += own
-            lines.append("  " + _describe(job))
+            gone = fold(removed.intersection(causes))
+            lines.append("  " + _describe(job | {"reason": f"{gone} is no longer defined"} if gone else job))
     more = [f"  ... and {len(lines) - _MOST_JOBS_SHOWN} more"] if lines[_MOST_JOBS_SHOWN:] else []
     heading = f"This change would end {len(lines)} job{'' if len(lines) == 1 else 's'}:"
     advice = "Drain what they use (scontrol update State=DRAIN) and wait for them, or move them."

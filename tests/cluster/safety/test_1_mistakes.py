@@ -67,6 +67,7 @@ def test_removing_a_busy_node_is_refused(busy, mode):
     run = busy.refused(*mode, slurm_allow=["job_loss:n01"])
     assert "node n02: removed" in run
     assert "(alice, running " in run
+    assert "on n02: n02 is no longer defined" in run
     assert "job_loss:n02" in run
     assert "drain" not in busy.node_states()["n02"]
 
