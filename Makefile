@@ -57,7 +57,9 @@ test-safety: image ## Mistakes and failures on a cluster with jobs
 	$(BIN)/molecule test --scenario-name safety
 
 test-old: ## The default and safety scenarios on Slurm 22.05
-	$(MAKE) scenario test-safety LAB_IMAGE=bookworm
+	$(MAKE) scenario LAB_IMAGE=bookworm
+	@# Of the stages to kill a run in, only those that apply differ between releases.
+	PYTEST_ADDOPTS="-k 'not is_finished_by_the_next or Apply'" $(MAKE) test-safety LAB_IMAGE=bookworm
 
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
