@@ -93,4 +93,5 @@ def main():
         lab.destroy()
 
 
-main()
+if __name__ == "__main__":
+    main()
