@@ -6,7 +6,8 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure
 
 from ..plugin_utils._ansible import Step, plain
-from ..plugin_utils._calls import Call, calls_for
+from ..plugin_utils._calls import calls_for
+from ..plugin_utils._parts import Call
 from ..plugin_utils._refusal import Refusal
 from ..plugin_utils._remote import execute, upload
 from ..plugin_utils._run import DONE, FAILED, STARTED, UNREACHABLE, Outcome, Run

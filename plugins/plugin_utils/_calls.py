@@ -1,10 +1,11 @@
 """The module calls that make up one host's part in a stage."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _lua_rehearsals, _spank_stages
 from ._deliveries import install_call
 from ._metrics_run import request_for
+from ._parts import Call, part_of
 from ._plan import held
 from ._progress import Progress
 from ._run import DONE, Run
@@ -15,15 +16,10 @@ _PATIENCE_SECONDS = 30
 _NODES_PER_FURTHER_SECOND = 50
 
 
-class Call(NamedTuple):
-    module: str
-    arguments: dict[str, Any]
-    needs_secrets: bool = False
-    # Argument -> the file on the control node whose copy it names.
-    uploads: dict[str, str] | None = None
-
-
 def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
+    if "." in stage:
+        part, own_name = part_of(stage)
+        return part.calls(Progress(run), own_name, host)
     this = run.get("run")
     if stage in ("survey", "consult", "witness"):
         return [_survey(run, host, host == this["controller"], remembers=stage != "survey")]

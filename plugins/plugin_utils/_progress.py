@@ -11,6 +11,7 @@ from . import _lua_rehearsals, _spank_stages
 from ._deliveries import undelivered
 from ._metrics_run import metrics_due
 from ._model import Cluster
+from ._parts import part_of
 from ._plan import Plan, held
 from ._planning import answers
 from ._refusal import Refusal, Verdict
@@ -28,6 +29,9 @@ class Progress:
         self.check_mode: bool = run.get("run")["check_mode"]
 
     def hosts(self, stage: str) -> list[str]:
+        if "." in stage:
+            part, own_name = part_of(stage)
+            return part.hosts(self, own_name)
         if stage in STAGES:
             return [host for host in self.plan.calls[stage] if host not in self.troubles] if self._may_go_on() else []
         hosts: list[str] = getattr(self, "_hosts_" + stage)()

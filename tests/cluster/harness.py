@@ -46,8 +46,8 @@ class Cluster:
         shutil.copytree(self._original.parent, self.inventory.parent)
         self.variables = {}
 
-    def up(self):
-        self.lab.up(hostnames_in(self._original))
+    def up(self, installed=False):
+        self.lab.up(hostnames_in(self._original), installed)
         self.reset()
 
     @property
