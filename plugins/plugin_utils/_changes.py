@@ -18,7 +18,6 @@ _ALWAYS_RESTART = frozenset(
         "authinfo",
         "authtype",
         "credtype",
-        "slurmctldhost",
         "slurmctldport",
         "slurmdport",
         "slurmdspooldir",
@@ -26,17 +25,29 @@ _ALWAYS_RESTART = frozenset(
         "statesavelocation",
     }
 )
+_ALWAYS_RESTART_CONTROLLER = frozenset(
+    {
+        "accountingstoragebackuphost",
+        "accountingstoragehost",
+        "accountingstorageport",
+        "accountingstoragetype",
+        "authaltparameters",
+        "authalttypes",
+        "slurmctldhost",
+    }
+)
 # From slurm.conf(5) of 22.05 and 23.02, and the plugins that a daemon loads only as it starts.
 _OLD_RESTART_CONTROLLER = frozenset(
     {
         "accountingstorageenforce",
         "accountingstoragetres",
-        "accountingstoragetype",
+        "epilogslurmctld",
         "jobcomptype",
         "maxjobcount",
         "maxnodecount",
         "powerplugin",
         "prioritytype",
+        "prologslurmctld",
         "schedulertype",
         "selecttypeparameters",
         "slurmctldparameters",
@@ -52,6 +63,7 @@ _OLD_RESTART_ALL = frozenset(
         "plugindir",
         "proctracktype",
         "selecttype",
+        "slurmctldhost",
         "slurmdparameters",
         "slurmdpidfile",
         "switchtype",
@@ -119,6 +131,8 @@ class Change(NamedTuple):
         """The action for slurmctld, and that for each slurmd."""
         if self.kind == "slurm.conf" and self.key in _ALWAYS_RESTART:
             return RESTART, RESTART
+        if self.kind == "slurm.conf" and self.key in _ALWAYS_RESTART_CONTROLLER:
+            return RESTART, RESTART if self.key in _OLD_RESTART_ALL and not traits(release).reexecutes else RELOAD
         if traits(release).reexecutes or self.kind == PARTITION:
             return RELOAD, RELOAD
         if self.kind == NODE:
