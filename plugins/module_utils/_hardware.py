@@ -2,18 +2,36 @@
 
 import os
 import re
-from typing import Dict, Optional
+import threading
+from functools import lru_cache
+from typing import Dict, List, Optional, Sequence
 
-from ._commands import must, run
+from ._commands import TIMED_OUT, Result, must, run
 from ._layout import read_text
 
 _CGROUPS = "/sys/fs/cgroup"
 _SYSTEM_BUS = "/run/dbus/system_bus_socket"
+_SLURMD_SECONDS = 45
+
+
+def ask_driver(argv: Sequence[str], seconds: float) -> Result:
+    """Run a command that calls a GPU driver. One that is stuck there outlives SIGKILL, so it is not waited for."""
+    results: List[Result] = []
+    thread = threading.Thread(target=lambda: results.append(run(argv, seconds)), daemon=True)
+    thread.start()
+    thread.join(seconds + 1)
+    return results[0] if results else Result(TIMED_OUT, "", f"{argv[0]} did not finish in {seconds} s")
+
+
+@lru_cache(maxsize=None)
+def slurmd_view() -> str:
+    """From 24.11 this lists the GPUs too."""
+    return ask_driver(["slurmd", "-C"], _SLURMD_SECONDS).stdout
 
 
 def discover() -> Dict[str, int]:
     """The node as slurmd sees it or, before slurmd is installed, as the kernel does."""
-    pairs = dict(re.findall(r"(\w+)=(\d+)", run(["slurmd", "-C"]).stdout))
+    pairs = dict(re.findall(r"(\w+)=(\d+)", slurmd_view()))
     if "RealMemory" not in pairs:
         return _from_kernel()
     found = {key: int(pairs[key]) for key in ("CPUs", "CoresPerSocket", "ThreadsPerCore", "RealMemory")}
