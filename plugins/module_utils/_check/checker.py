@@ -4,6 +4,7 @@ import posixpath
 from typing import Callable, Dict, Iterator, List, Mapping, Optional
 
 from .flags import check_flags
+from .further import check_further
 from .gres import check_gres
 from .model import Document, Finding
 from .needs import Need, check_programs, needs_of
@@ -61,6 +62,7 @@ def _findings(documents: Documents) -> Iterator[Finding]:
         yield from check_partitions(conf, nodes)
     yield from check_gres(documents.get("gres.conf"), conf, nodes)
     yield from check_topology(documents.get("topology.conf"), conf, nodes)
+    yield from check_further(documents)
     if "cgroup.conf" in documents:
         yield from check_cgroup_conf(documents["cgroup.conf"], conf)
     if "slurmdbd.conf" in documents:

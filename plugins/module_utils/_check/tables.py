@@ -8,6 +8,32 @@ SOURCES = (
 
 # file, kind of line, type, first release, last release, names
 KEYS = (
+    ("acct_gather.conf", "", "boolean", "18.08", "26.05", """
+        EnergyIPMIAssumeBmcOwner EnergyIPMIBridgeSensors EnergyIPMICalcAdjustment EnergyIPMIDiscreteReading
+        EnergyIPMIEntitySensorNames EnergyIPMIIgnoreNonInterpretableSensors EnergyIPMIIgnoreScanningDisabled
+        EnergyIPMIInterpretOemData EnergyIPMIRereadSdrCache EnergyIPMISharedSensors EnergyXCCFake"""),
+    ("acct_gather.conf", "", "string", "18.08", "26.05", """
+        EnergyIPMIDriverDevice EnergyIPMIk_g EnergyIPMIPassword EnergyIPMIPowerSensors EnergyIPMIUsername
+        EnergyIPMIVariable ProfileHDF5Default ProfileHDF5Dir ProfileInfluxDBDatabase ProfileInfluxDBDefault
+        ProfileInfluxDBHost ProfileInfluxDBPass ProfileInfluxDBRTPolicy ProfileInfluxDBUser"""),
+    ("acct_gather.conf", "", "string", "22.05", "26.05", "SysfsInterfaces"),
+    ("acct_gather.conf", "", "string", "26.05", "26.05", "ProfileInfluxDBExtraTags ProfileInfluxDBFlags"),
+    ("acct_gather.conf", "", "uint32", "18.08", "26.05", """
+        EnergyIPMIAuthenticationType EnergyIPMICipherSuiteId EnergyIPMIDisableAutoProbe EnergyIPMIDriverAddress
+        EnergyIPMIDriverType EnergyIPMIFrequency EnergyIPMIk_g_len EnergyIPMIPrivilegeLevel
+        EnergyIPMIProtocolVersion EnergyIPMIRegisterSpacing EnergyIPMIRetransmissionTimeout
+        EnergyIPMISessionTimeout EnergyIPMITimeout EnergyIPMIWorkaroundFlags InfinibandOFEDPort
+        InterconnectOFEDPort"""),
+    ("acct_gather.conf", "", "uint32", "23.02", "26.05", "ProfileInfluxDBTimeout"),
+    ("acct_gather.conf", "", "uint32", "25.11", "26.05", "ProfileInfluxDBFrequency"),
+    ("burst_buffer.conf", "", "string", "18.08", "20.11", "AltPool"),
+    ("burst_buffer.conf", "", "string", "18.08", "26.05", """
+        AllowUsers CreateBuffer DefaultPool DenyUsers DestroyBuffer Flags GetSysState GetSysStatus Granularity
+        StartStageIn StartStageOut StopStageIn StopStageOut"""),
+    ("burst_buffer.conf", "", "string", "21.08", "26.05", "Directive Pools"),
+    ("burst_buffer.conf", "", "uint32", "18.08", "26.05", """
+        OtherTimeout StageInTimeout StageOutTimeout ValidateTimeout"""),
+    ("burst_buffer.conf", "", "uint32", "24.05", "26.05", "PollInterval"),
     ("cgroup.conf", "", "boolean", "18.08", "21.08", "TaskAffinity"),
     ("cgroup.conf", "", "boolean", "18.08", "23.02", "CgroupAutomount ConstrainKmemSpace"),
     ("cgroup.conf", "", "boolean", "18.08", "26.05", """
@@ -38,6 +64,52 @@ KEYS = (
         AutoDetect Cores Count CPUs File Files Flags Link Links MultipleFiles Name Type"""),
     ("gres.conf", "NodeName", "string", "22.05", "26.05", """
         AutoDetect Cores Count CPUs File Files Flags Link Links MultipleFiles Name Type"""),
+    ("helpers.conf", "", "array", "21.08", "26.05", "MutuallyExclusive"),
+    ("helpers.conf", "", "line", "21.08", "26.05", "Feature"),
+    ("helpers.conf", "", "line", "23.02", "26.05", "NodeName"),
+    ("helpers.conf", "", "string", "21.08", "26.05", "AllowUserBoot"),
+    ("helpers.conf", "", "uint32", "21.08", "22.05", "NodeRebootWeight"),
+    ("helpers.conf", "", "uint32", "21.08", "26.05", "BootTime ExecTime"),
+    ("helpers.conf", "Feature", "string", "21.08", "26.05", "Helper"),
+    ("helpers.conf", "Feature", "string", "23.02", "26.05", "Feature"),
+    ("helpers.conf", "Feature", "string", "24.05", "26.05", "Flags"),
+    ("helpers.conf", "NodeName", "string", "23.02", "26.05", "Feature Helper"),
+    ("helpers.conf", "NodeName", "string", "24.05", "26.05", "Flags"),
+    ("job_container.conf", "", "boolean", "20.11", "26.05", "AutoBasePath"),
+    ("job_container.conf", "", "boolean", "23.02", "26.05", "Shared"),
+    ("job_container.conf", "", "boolean", "24.11", "26.05", "EntireStepInNS"),
+    ("job_container.conf", "", "line", "20.11", "26.05", "BasePath NodeName"),
+    ("job_container.conf", "", "string", "23.02", "26.05", "Dirs"),
+    ("job_container.conf", "", "string", "24.11", "26.05", "CloneNSEpilog CloneNSScript"),
+    ("job_container.conf", "", "uint32", "24.11", "26.05", "CloneNSEpilog_Wait CloneNSScript_Wait"),
+    ("job_container.conf", "BasePath", "boolean", "20.11", "26.05", "AutoBasePath"),
+    ("job_container.conf", "BasePath", "boolean", "23.02", "26.05", "Shared"),
+    ("job_container.conf", "BasePath", "boolean", "24.11", "26.05", "EntireStepInNS"),
+    ("job_container.conf", "BasePath", "string", "20.11", "26.05", "BasePath InitScript"),
+    ("job_container.conf", "BasePath", "string", "23.02", "26.05", "Dirs"),
+    ("job_container.conf", "BasePath", "string", "24.11", "26.05", "CloneNSEpilog CloneNSScript"),
+    ("job_container.conf", "BasePath", "uint32", "24.11", "26.05", "CloneNSEpilog_Wait CloneNSScript_Wait"),
+    ("job_container.conf", "NodeName", "boolean", "20.11", "26.05", "AutoBasePath"),
+    ("job_container.conf", "NodeName", "boolean", "23.02", "26.05", "Shared"),
+    ("job_container.conf", "NodeName", "boolean", "24.11", "26.05", "EntireStepInNS"),
+    ("job_container.conf", "NodeName", "string", "20.11", "26.05", "BasePath InitScript"),
+    ("job_container.conf", "NodeName", "string", "23.02", "26.05", "Dirs"),
+    ("job_container.conf", "NodeName", "string", "24.11", "26.05", "CloneNSEpilog CloneNSScript"),
+    ("job_container.conf", "NodeName", "uint32", "24.11", "26.05", "CloneNSEpilog_Wait CloneNSScript_Wait"),
+    ("mpi.conf", "", "boolean", "22.05", "26.05", """
+        PMIxDirectConn PMIxDirectConnEarly PMIxDirectConnUCX PMIxDirectSameArch PMIxFenceBarrier"""),
+    ("mpi.conf", "", "boolean", "25.11", "26.05", "PMIxShareServerTopology"),
+    ("mpi.conf", "", "string", "22.05", "26.05", """
+        PMIxCliTmpDirBase PMIxCollFence PMIxEnv PMIxNetDevicesUCX PMIxTlsUCX"""),
+    ("mpi.conf", "", "uint32", "22.05", "26.05", "PMIxDebug PMIxTimeout"),
+    ("oci.conf", "", "array", "23.02", "26.05", "SrunArgs"),
+    ("oci.conf", "", "boolean", "21.08", "22.05", "CreateEnvFile"),
+    ("oci.conf", "", "boolean", "23.02", "26.05", "DisableCleanup IgnoreFileConfigJson"),
+    ("oci.conf", "", "string", "21.08", "26.05", """
+        ContainerPath RunTimeCreate RunTimeDelete RunTimeKill RunTimeQuery RunTimeRun RunTimeStart"""),
+    ("oci.conf", "", "string", "23.02", "26.05", """
+        CreateEnvFile DebugFlags DisableHooks EnvExclude FileDebug MountSpoolDir RunTimeEnvExclude SrunPath
+        StdIODebug SyslogDebug"""),
     ("slurm.conf", "", "array", "24.05", "26.05", "Epilog EpilogSlurmctld Prolog PrologSlurmctld"),
     ("slurm.conf", "", "boolean", "18.08", "20.11", "AccountingStoreJobComment"),
     ("slurm.conf", "", "boolean", "18.08", "26.05", """

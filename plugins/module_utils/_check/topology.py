@@ -1,13 +1,16 @@
 """Judge topology.conf, and compare it with TopologyPlugin and the nodes."""
 
+import re
 from typing import Dict, Iterator, List, Optional, Set
 
 from . import vocabulary
 from .hostlists import read_hostlist, shown
 from .model import ERROR, WARNING, Document, Finding, Record
 from .nodes import Nodes
+from .values import bad_value
 
 _LINE_KINDS = {"topology/tree": "SwitchName", "topology/block": "BlockName", "topology/ring": "RingName"}
+_BLOCK_LEVELS = 16
 
 
 def check_topology(topology: Optional[Document], conf: Optional[Document], nodes: Optional[Nodes]) -> Iterator[Finding]:
@@ -27,6 +30,7 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
 
     units: Dict[str, Record] = {}
     placed: Set[str] = set()
+    sizes: Dict[str, int] = {}
     for record in topology.records:
         head = record.head
         if line_kind and head.key != line_kind:
@@ -42,7 +46,12 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
         if "Nodes" in record.options:
             names, faults = read_hostlist(record.options["Nodes"], topology.release)
             yield from faults
+            again = [name for name in names or () if name in placed]
+            if again and head.key == "BlockName":
+                yield head.error("topology", f"{head} has {shown(again)} of an earlier block; keep each node in one")
             placed.update(names or ())
+            known = nodes.by_name if nodes and nodes.complete else None
+            sizes[head.value] = len({name for name in names or () if known is None or name in known})
             if nodes:
                 yield from nodes.undefined(record.options["Nodes"], names or [], WARNING)
         elif head.key == "BlockName" and topology.release < "25.05":
@@ -50,6 +59,7 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
     if topology.unread:
         return
     yield from _check_tree(units, topology.release)
+    yield from _check_blocks(topology, sizes)
     where = topology.whole_file("Nodes")
     if not topology.records:
         if line_kind:
@@ -62,6 +72,23 @@ def check_topology(topology: Optional[Document], conf: Optional[Document], nodes
             yield where.error("topology", "the topology holds none of the nodes of slurm.conf; list them under Nodes")
         elif left_out:
             yield where.warning("topology", f"the topology leaves out {shown(left_out)}; list them under Nodes")
+
+
+def _check_blocks(topology: Document, sizes: Dict[str, int]) -> Iterator[Finding]:
+    blocks = [record.head for record in topology.lines("BlockName") if record.head.value in sizes]
+    base = sizes[blocks[0].value] if blocks else 0
+    setting = topology.settings.get("BlockSizes")
+    if setting:
+        numbers = [int(item) if re.fullmatch("[0-9]{1,9}", item) else 0 for item in setting.items] or [0]
+        base = numbers[0]
+        if not base or not set(numbers) <= {base << level for level in range(_BLOCK_LEVELS)}:
+            yield bad_value(setting, "the base size, then that times powers of two, as in 18,36,144")
+            return
+    for head in blocks:
+        size = sizes[head.value]
+        if topology.release < "25.05" and (size < base or (size > base and topology.release < "24.05")):
+            mend = "give all blocks one size" if topology.release < "24.05" else "fill it, or lower BlockSizes"
+            yield head.error("topology", f"{head} has {size} nodes, but the base size is {base}; {mend}")
 
 
 def _check_tree(switches: Dict[str, Record], release: str) -> Iterator[Finding]:

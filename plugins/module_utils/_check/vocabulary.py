@@ -10,7 +10,10 @@ from . import tables
 OLDEST = "22.05"
 RELEASES = [source[:5] for source in tables.SOURCES]
 NEWEST = RELEASES[-1]
-FILE_KINDS = ("slurm.conf", "gres.conf", "cgroup.conf", "topology.conf", "slurmdbd.conf")
+FILE_KINDS = (
+    *("slurm.conf", "gres.conf", "cgroup.conf", "topology.conf", "slurmdbd.conf", "acct_gather.conf"),
+    *("burst_buffer.conf", "helpers.conf", "job_container.conf", "mpi.conf", "oci.conf"),
+)
 
 
 class Word(NamedTuple):
