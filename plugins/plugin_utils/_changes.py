@@ -1,17 +1,20 @@
 """Which settings differ between two configs, and the lightest action that each difference needs."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..module_utils._grammar import Line, scan
+from ..module_utils._grammar import INCLUDE, Line, walk
 from ..module_utils._hostlist import HostlistError, expand, fold
 from ..module_utils._keys import REPEATED, canonical
+from ..module_utils._layout import CONFIG_FOLDER, SLURM_CONF
 from ..module_utils._versions import traits
 from ._lines import PARALLEL_KEYS
 
 RELOAD, RESTART = "reload", "restart"
 NODE, PARTITION = "NodeName", "PartitionName"
+_UNREAD = "unread.file"
 _WORDS = {RELOAD: "reconfigure", RESTART: "restart"}
 _ALWAYS_RESTART = frozenset(
     {
@@ -71,6 +74,12 @@ _OLD_RESTART_ALL = frozenset(
         "topologyplugin",
     }
 )
+# Files of single keys, whose changes can be told key by key.
+_FLAT_FILES = ("cgroup.conf", "acct_gather.conf", "burst_buffer.conf", "mpi.conf", "oci.conf")
+# A reconfigure takes these on every release. Older daemons read any other further file only as they start.
+_OLD_RELOAD_FILES = ("mpi.conf", "oci.conf", "topology.conf", "burst_buffer.conf")
+# Their man pages ask for a restart of slurmd, with no job running.
+NAMESPACE_FILES = ("job_container.conf", "namespace.yaml")
 # A node's slurmd does not care about these.
 _LABELS = frozenset({"feature", "features", "weight", "state", "reason"})
 _REGISTERED = frozenset(
@@ -95,16 +104,30 @@ class Meaning:
 
     keys: dict[str, str] = field(default_factory=dict)
     records: dict[str, dict[str, dict[str, str]]] = field(default_factory=lambda: {NODE: {}, PARTITION: {}})
+    # The names of the files that have a part in it.
+    included: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
-    def of(cls, text: str | None) -> "Meaning":
-        """Lines that Slurm could not read are passed over, since a hand edit may have broken the file."""
+    def of(cls, text: str | None, beside: Mapping[str, str | None] | None = None) -> "Meaning":
+        """Lines that Slurm could not read are passed over, since a hand edit may have broken the file.
+
+        `beside` holds, by name, the files that it may include.
+        """
         meaning, defaults = cls(), {NODE: dict[str, str](), PARTITION: dict[str, str]()}
-        for line in scan(text or ""):
+
+        def read(path: str) -> str:
+            if path == SLURM_CONF:
+                return text or ""
+            name = path.removeprefix(CONFIG_FOLDER + "/")
+            meaning.included.add(name)
+            # One that is not at hand counts by its name.
+            return (beside or {}).get(name) or f"{_UNREAD}={path}"
+
+        for line in walk(SLURM_CONF, read):
             if not isinstance(line, Line):
                 continue
             head, *rest = line.pairs
-            kind = canonical("slurm.conf", head.key)
+            kind = INCLUDE if head.key == _UNREAD else canonical("slurm.conf", head.key)
             if kind in defaults:
                 keys = defaults[kind] | {key.lower(): value for key, value in rest}
                 if head.value.upper() == "DEFAULT":
@@ -112,7 +135,7 @@ class Meaning:
                 else:
                     with contextlib.suppress(HostlistError):
                         meaning.records[kind].update(_records(head.value, keys))
-            elif kind.lower() in REPEATED:
+            elif kind.lower() in REPEATED or kind.lower() == "srunargs":
                 value = " ".join([head.value, *(f"{key}={value}" for key, value in rest)])
                 meaning.keys[kind.lower()] = "; ".join(filter(None, [meaning.keys.get(kind.lower()), value]))
             else:
@@ -133,13 +156,15 @@ class Change(NamedTuple):
             return RESTART, RESTART
         if self.kind == "slurm.conf" and self.key in _ALWAYS_RESTART_CONTROLLER:
             return RESTART, RESTART if self.key in _OLD_RESTART_ALL and not traits(release).reexecutes else RELOAD
-        if traits(release).reexecutes or self.kind == PARTITION:
+        if self.kind in NAMESPACE_FILES:
+            return RELOAD, RESTART
+        if traits(release).reexecutes or self.kind in (PARTITION, *_OLD_RELOAD_FILES):
             return RELOAD, RELOAD
         if self.kind == NODE:
             return (RELOAD, RELOAD) if self.key in _LABELS else (RESTART, RESTART)
         if self.kind == "cgroup.conf":
             return RELOAD, RESTART
-        if self.kind == "gres.conf" or self.key in _OLD_RESTART_ALL:
+        if self.kind != "slurm.conf" or self.key in _OLD_RESTART_ALL:
             return RESTART, RESTART
         return (RESTART if self.key in _OLD_RESTART_CONTROLLER else RELOAD), RELOAD
 
@@ -174,15 +199,20 @@ class Change(NamedTuple):
 
 def changes_between(old: dict[str, str | None], new: dict[str, str | None]) -> list[Change]:
     """Compare two sets of files, each given by name."""
-    changes = []
-    for name in (name for name in new if (old.get(name) or "") != (new[name] or "")):
-        if name == "gres.conf":
+    differing = [name for name in new if (old.get(name) or "") != (new[name] or "")]
+    if not differing:
+        return []
+    old = {name: text for name, text in old.items() if name in new}
+    before, after = Meaning.of(old.get("slurm.conf"), old), Meaning.of(new.get("slurm.conf"), new)
+    changes = [Change("slurm.conf", (), *difference) for difference in _differences(before.keys, after.keys)]
+    for kind in (NODE, PARTITION):
+        changes += _record_changes(kind, before.records[kind], after.records[kind])
+    for name in differing:
+        if name in _FLAT_FILES:
+            keys = (Meaning.of(files.get(name), files).keys for files in (old, new))
+            changes += [Change(name, (), *difference) for difference in _differences(*keys)]
+        elif name not in ("slurm.conf", *before.included, *after.included):
             changes.append(Change(name, (), "", old.get(name), new[name] or None))
-            continue
-        before, after = Meaning.of(old.get(name)), Meaning.of(new[name])
-        changes += [Change(name, (), *difference) for difference in _differences(before.keys, after.keys)]
-        for kind in (NODE, PARTITION):
-            changes += _record_changes(kind, before.records[kind], after.records[kind])
     return changes
 
 

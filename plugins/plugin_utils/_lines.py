@@ -54,8 +54,8 @@ def read_config(value: Any, verdict: Verdict) -> Config:
     return Config(single, repeated)
 
 
-def read_nodes(value: Any, verdict: Verdict) -> dict[str, Overrides]:
-    """The keys of each node that slurm_nodes names."""
+def read_nodes(value: Any, verdict: Verdict, variable: str = "slurm_nodes") -> dict[str, Overrides]:
+    """The keys of each node that the variable names."""
     nodes: dict[str, Overrides] = {}
     places: dict[str, str] = {}
     defaults: Overrides = {}
@@ -65,8 +65,8 @@ def read_nodes(value: Any, verdict: Verdict) -> dict[str, Overrides]:
         if head.value.upper() == "DEFAULT":
             defaults.update(keys)
             return
-        names, keys = _expanded(head, MAX_NAMES - len(nodes)), defaults | keys
-        lists = {key: (entry, _expanded(entry)) for key in PARALLEL_KEYS if (entry := keys.get(key))}
+        names, keys = expanded(head, MAX_NAMES - len(nodes)), defaults | keys
+        lists = {key: (entry, expanded(entry)) for key in PARALLEL_KEYS if (entry := keys.get(key))}
         for entry, items in lists.values():
             if len(items) != len(names):
                 raise BadInput(f"{entry.origin} has {len(items)} items for {len(names)} nodes; give one for each.")
@@ -76,22 +76,13 @@ def read_nodes(value: Any, verdict: Verdict) -> dict[str, Overrides]:
             own = {key: entry._replace(value=items[index]) for key, (entry, items) in lists.items()}
             nodes[name], places[name] = keys | own if own else keys, where
 
-    each(value, "slurm_nodes", add, verdict)
+    each(value, variable, add, verdict)
     return nodes
 
 
 def read_partitions(
     value: Any, groups: Mapping[str, list[str]], hosts: dict[str, Host], verdict: Verdict
 ) -> list[Partition]:
-    def members(group: Any, where: str) -> list[str]:
-        if _input.text(group, where) not in groups:
-            hint = _input.nearest(str(group), groups)
-            raise BadInput(
-                f"{where} is {group!r}, which is no inventory group; "
-                + (f"did you mean {hint}?" if hint else "add it.")
-            )
-        return [hosts[host].node_name for host in groups[group] if host in hosts and "compute" in hosts[host].roles]
-
     def read(item: Any, where: str) -> Partition:
         fields = _input.mapping(item, where)
         chosen = [fields.pop(key) for key in list(fields) if key.lower() == "groups"]
@@ -99,10 +90,22 @@ def read_partitions(
         _input.name(head.value, head.origin)
         if not chosen:
             return Partition(head, keys, None)
-        named = _input.sequence(chosen[0], where + ".groups")
-        return Partition(head, keys, [name for group, place in named for name in members(group, place)])
+        return Partition(head, keys, members(chosen[0], where + ".groups", groups, hosts))
 
     return each(value, "slurm_partitions", read, verdict)
+
+
+def members(value: Any, where: str, groups: Mapping[str, list[str]], hosts: dict[str, Host]) -> list[str]:
+    """The nodes of a list of inventory groups."""
+    names = []
+    for item, place in _input.sequence(value, where):
+        group = _input.text(item, place)
+        if group not in groups:
+            hint = _input.nearest(group, groups)
+            mend = f"did you mean {hint}?" if hint else "add it."
+            raise BadInput(f"{place} is {item!r}, which is no inventory group; {mend}")
+        names += [hosts[host].node_name for host in groups[group] if host in hosts and "compute" in hosts[host].roles]
+    return names
 
 
 def read_gres(value: Any, verdict: Verdict) -> list[list[Entry]]:
@@ -141,7 +144,7 @@ def _named(value: Any, where: str, line_kind: str) -> tuple[Entry, Overrides]:
     return heads[0]._replace(key=line_kind), keys
 
 
-def _expanded(entry: Entry, room: int = MAX_NAMES) -> list[str]:
+def expanded(entry: Entry, room: int = MAX_NAMES) -> list[str]:
     try:
         if count(entry.value) > room:
             raise BadInput(f"{entry.origin} brings the nodes past the limit of {MAX_NAMES:,}; check its ranges.")
