@@ -1,0 +1,1 @@
+"""pam_slurm_adopt in sshd's PAM stack."""

@@ -1,0 +1,1 @@
+"""slurm_ssh_adopt: SSH to a node only with a job there."""
