@@ -54,6 +54,11 @@ def check(
                 f"{secret.origin} is secret, but users' commands must be able to read it, and Slurm hands such files "
                 "to any host; remove secret."
             )
+    if release < "24.05" and "profileinfluxdbpass=" in "".join(extras.stand_ins.values()).lower():
+        verdict.warnings.append(
+            f"slurm_files.acct_gather.conf: Slurm {release} shows ProfileInfluxDBPass to anyone who runs "
+            "`scontrol show config`; give that account no right but to write profiles."
+        )
     if extras.topology and "topology.conf" not in files.further:
         verdict.warnings.append("slurm_topology is not in force yet, since too few of its nodes have been seen.")
 
@@ -148,5 +153,5 @@ def _topology_errors(topologies: Any) -> Iterator[str]:
     for number, one in enumerate(topologies, 1):
         if "topology" not in one:
             yield f"item {number} has no name; add 'topology: NAME'"
-        if sum(one.get(kind, False) is not False for kind in _TOPOLOGY_TYPES) != 1:
+        if sum(one.get(kind) not in (None, False) for kind in _TOPOLOGY_TYPES) != 1:
             yield f"item {number} must have exactly one of {', '.join(_TOPOLOGY_TYPES)}"

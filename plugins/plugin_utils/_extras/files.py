@@ -10,7 +10,7 @@ from ...module_utils._layout import CONFIG_FOLDER, digest
 from .. import _input
 from .._input import MAX_FILE_BYTES, Files
 from .._refusal import BadInput, Verdict
-from .programs import Program, script_text
+from .programs import Program, in_lines, script_text
 from .texts import from_data
 
 WHERE = "slurm_files"
@@ -151,10 +151,10 @@ def _text(name: str, fields: dict[str, Any], files: Files) -> str:
     elif "src" in fields:
         text = files.rendered(fields["src"], where)
     else:
-        text = fields["content"].removeprefix("\ufeff").replace("\r\n", "\n")
+        text = fields["content"].removeprefix("\ufeff")
     if len(text.encode()) > MAX_FILE_BYTES:
         raise BadInput(f"{where} makes more than {MAX_FILE_BYTES >> 20} MiB of text; is it the right file?")
-    return text.removesuffix("\n") + "\n"
+    return in_lines(text)
 
 
 def _roles(fields: dict[str, Any], where: str) -> tuple[str, ...]:

@@ -65,9 +65,16 @@ def program_of(fields: dict[str, Any], where: str, folder: str, files: Files) ->
     return Program(origin, f"{folder}/{name}", script_text(files.rendered(given, where), origin), args, checked)
 
 
+def in_lines(text: str) -> str:
+    """With LF for CRLF, or for the CR of a text that has nothing else, and at the end."""
+    text = text.replace("\r\n", "\n")
+    text = text if "\n" in text.rstrip() else text.replace("\r", "\n")
+    return text.removesuffix("\n") + "\n"
+
+
 def script_text(text: str, origin: str) -> str:
     """The text as the kernel can run it. A template's comments often leave empty lines above the #! line."""
-    text = text.lstrip().removesuffix("\n") + "\n"
+    text = in_lines(text).lstrip()
     interpreter(text, origin)
     return text
 
