@@ -8,7 +8,7 @@ _MODULE_UNKNOWN = "28"
 # In a process of its own, since Slurm's library exits on a config that it cannot read.
 _ASK_PAM = """
 import ctypes
-pam, handle = ctypes.CDLL("libpam.so.0"), ctypes.c_void_p()
+pam, handle = ctypes.CDLL("libpam.so.0", ctypes.RTLD_GLOBAL), ctypes.c_void_p()
 decline = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: 19)
 conversation = (ctypes.c_void_p * 2)(ctypes.cast(decline, ctypes.c_void_p), None)
 if pam.pam_start(b"sshd", b"nobody", conversation, ctypes.byref(handle)) == 0:
