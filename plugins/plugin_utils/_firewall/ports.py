@@ -1,0 +1,55 @@
+"""The ports that each host listens on, and the hosts whose traffic shows the cluster's zone."""
+
+import re
+
+from ...module_utils._firewalld import ports_in
+from .._inventory import Host
+from .._settings import Settings
+
+# Above the kernel's ephemeral ports, and enough for 1,000 sruns on one host.
+SRUN_PORTS = "61000-65000"
+_LAST_PORT = 65535
+_SLURM_DEFAULTS = {"slurmctldport": "6817", "slurmdport": "6818", "accountingstorageport": "6819"}
+_KEYS = {
+    "controller": ["slurmctldport"],
+    "standby": ["slurmctldport"],
+    # A batch script runs srun too, and MPI's plugins take their ports from the same range.
+    "compute": ["slurmdport", "srunportrange"],
+    "submit": ["srunportrange"],
+    "database": ["accountingstorageport"],
+}
+
+
+def default_keys(settings: Settings) -> dict[str, str]:
+    """This follows from the inventory alone: a host that starts firewalld, or does not answer, changes no config."""
+    return {"SrunPortRange": SRUN_PORTS} if _is_wanted(settings) else {}
+
+
+def ports_of(host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:
+    """`keys` are those of slurm.conf, and `node` those of the host's line there."""
+    values = _SLURM_DEFAULTS | keys | ({"slurmdport": node["port"]} if "port" in node else {})
+    named = [values.get(key, "") for role in host.roles for key in _KEYS.get(role, ())]
+    # What is no port is the checker's to report.
+    ports = ports_in(item for item in named if re.fullmatch(r"[0-9]{1,5}(-[0-9]{1,5})?", item))
+    return {port for port in ports if 0 < port <= _LAST_PORT}
+
+
+def peers(settings: Settings) -> list[dict[str, str]] | None:
+    """A few hosts that Slurm finds by name. Others, such as login nodes, are often named for a public address."""
+    is_alone = len(settings.hosts) == 1 and settings.nodes.keys() <= {settings.hosts[settings.controller].node_name}
+    if is_alone or not _is_wanted(settings):
+        return None
+    nodes = settings.having("compute")
+    chosen = {host.name: host for host in (*settings.having("controller"), *nodes[:2], *nodes[-1:])}
+    if len(chosen) == 1:
+        chosen |= list(settings.hosts.items())[:2]
+    return [{"name": _name(settings, host), "ssh": host.ssh_address or host.name} for host in chosen.values()]
+
+
+def _is_wanted(settings: Settings) -> bool:
+    return any(host.firewall is not None for host in settings.hosts.values())
+
+
+def _name(settings: Settings, host: Host) -> str:
+    stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("nodeaddr")
+    return host.address or (stated.value if stated else host.node_name)
