@@ -20,11 +20,11 @@
   vars:
     ansible_pipelining: true
   tasks:
-    - name: Survey the controller, if --limit leaves it out
+    - name: Survey the controllers that --limit leaves out
       hpcops.slurm.stage: {name: consult}
       loop: "{{ query('hpcops.slurm.stage', 'consult') }}"
       delegate_to: "{{ item }}"
-    - name: Ask a node what a reinstalled controller has forgotten
+    - name: Ask nodes what a reinstalled controller has forgotten, or to stand for those left out
       hpcops.slurm.stage: {name: witness}
       loop: "{{ query('hpcops.slurm.stage', 'witness') }}"
       delegate_to: "{{ item }}"
@@ -75,6 +75,32 @@
       ansible.builtin.import_tasks: tasks/plan.yml
       ignore_errors: false
 
+- name: Try what takes several hosts
+  hosts: "{{ query('hpcops.slurm.stage', 'prover', pattern=true) }}"
+  gather_facts: false
+  become: true
+  ignore_errors: true
+  ignore_unreachable: true
+  vars:
+    ansible_pipelining: true
+  tasks:
+    - name: Leave a mark in the state folder
+      hpcops.slurm.stage: {name: failover.mark}
+      loop: "{{ query('hpcops.slurm.stage', 'failover.mark') }}"
+      delegate_to: "{{ item }}"
+    - name: Look for it from each new controller
+      hpcops.slurm.stage: {name: failover.look}
+      loop: "{{ query('hpcops.slurm.stage', 'failover.look') }}"
+      delegate_to: "{{ item }}"
+    - name: Take the mark away
+      hpcops.slurm.stage: {name: failover.unmark}
+      loop: "{{ query('hpcops.slurm.stage', 'failover.unmark') }}"
+      delegate_to: "{{ item }}"
+    - name: Rehearse on nodes that --limit leaves out
+      hpcops.slurm.stage: {name: rehearse}
+      loop: "{{ query('hpcops.slurm.stage', 'samples') }}"
+      delegate_to: "{{ item }}"
+
 - name: Rehearse
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: rehearse, __slurm_title: Rehearse}
@@ -92,11 +118,16 @@
   vars:
     ansible_pipelining: true
   tasks:
-    - name: Bring the munge key into memory
+    - name: Bring keys and passwords into memory
       hpcops.slurm.secrets:
-      delegate_to: "{{ lookup('hpcops.slurm.stage', 'key_source') }}"
+      loop: "{{ query('hpcops.slurm.stage', 'key_sources') }}"
+      delegate_to: "{{ item }}"
       register: __slurm_secrets
       no_log: true
+
+- name: Apply to the database
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: database, __slurm_title: Apply to the database}
 
 - name: Apply to running nodes
   ansible.builtin.import_playbook: plays/stage.yml

@@ -16,7 +16,7 @@
     ansible_pipelining: true
     __slurm_plan_quietly: true
   tasks:
-    - name: Survey the controller, if --limit leaves it out  # noqa: ignore-errors
+    - name: Survey the controllers that --limit leaves out  # noqa: ignore-errors
       hpcops.slurm.stage: {name: consult}
       loop: "{{ query('hpcops.slurm.stage', 'consult') }}"
       delegate_to: "{{ item }}"

@@ -8,6 +8,10 @@
     # Files are written in this order: a script comes before the setting that switches it on.
     - name: Declare munge
       ansible.builtin.import_role: {name: hpcops.slurm.munge, tasks_from: declare}
+    - name: Declare sackd
+      ansible.builtin.import_role: {name: hpcops.slurm.sackd, tasks_from: declare}
+    - name: Declare database
+      ansible.builtin.import_role: {name: hpcops.slurm.database, tasks_from: declare}
     - name: Declare job_submit
       ansible.builtin.import_role: {name: hpcops.slurm.job_submit, tasks_from: declare}
     - name: Declare spank
@@ -18,5 +22,7 @@
       ansible.builtin.import_role: {name: hpcops.slurm.controller, tasks_from: declare}
     - name: Declare compute
       ansible.builtin.import_role: {name: hpcops.slurm.compute, tasks_from: declare}
+    - name: Declare rest
+      ansible.builtin.import_role: {name: hpcops.slurm.rest, tasks_from: declare}
     - name: Compare the declarations with the hosts
       hpcops.slurm.plan: {step: compare}

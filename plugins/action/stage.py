@@ -46,9 +46,10 @@ class ActionModule(Step):
 
     def _call(self, call: Call, run: Run) -> dict[str, Any]:
         arguments = dict(call.arguments)
-        if call.needs_secrets:
+        if call.secrets:
             registered = self.variables["hostvars"].raw_get(run.get("secrets_host"))["__slurm_secrets"]
-            arguments["secrets"] = plain(registered["secrets"])
+            fetched = (plain(result.get("secrets") or {}) for result in registered["results"])
+            arguments["secrets"] = {name: found[name] for found in fetched for name in found if name in call.secrets}
         arguments.update({name: upload(self, path, name) for name, path in (call.uploads or {}).items()})
         before = time.time()
         result = execute(self, call.module, arguments)

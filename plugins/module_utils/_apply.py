@@ -1,24 +1,28 @@
 """Carry out one host's share of a plan, or take it back."""
 
 import os
+import re
 from typing import Any, Dict, List, Optional
 
 from . import _daemons, _files, _systemd
 from ._commands import must
-from ._layout import PREVIOUS, WRITTEN
+from ._layout import PREVIOUS, SECRETS, WRITTEN
 from ._manifest import Manifest
 from ._slurm import Controller
+
+# A slurmdbd.conf that someone else wrote holds the password itself.
+_PASSWORD = re.compile(r"(StoragePass\s*=).*", re.IGNORECASE)
 
 
 def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
     """The diffs, in Ansible's form, of the files that the plan chose to show."""
     shown = {entry["path"]: entry["content"] for entry in work["files"] if entry.get("show")}
-    shown.update(dict.fromkeys(work["remove"], ""))
+    shown.update({path: "" for path in work["remove"] if path not in SECRETS.values()})
     return [
         {
             "before_header": path,
             "after_header": path,
-            "before": (_files.read(path) or b"").decode(errors="replace"),
+            "before": _PASSWORD.sub(r"\1(hidden)", (_files.read(path) or b"").decode(errors="replace")),
             "after": content,
         }
         for path, content in shown.items()
@@ -36,7 +40,9 @@ def apply(work: Dict[str, Any], change: str, secrets: Dict[str, bytes]) -> None:
     for name, seconds in work["pause"].items():
         _daemons.pause(name, seconds)
     for name in work["retire"]:
-        _daemons.stop(name, for_good=True)
+        # Something else may have come to rely on the database server.
+        if name != "mariadb":
+            _daemons.stop(name, for_good=True)
         manifest.services.remove(name)
         manifest.pending.pop(name, None)
     for place in work["places"]:
@@ -75,7 +81,11 @@ def revive(work: Dict[str, Any], change: str) -> None:
     manifest = Manifest()
     if manifest.undo.get("change") == change:
         known = {service["name"]: service for service in work["services"]}
-        ran = [name for name, was_active in sorted(manifest.undo["services"].items()) if was_active]
+        # They were declared in the order in which they must start. One that was retired may be needed by the others.
+        order = {name: place for place, name in enumerate(known)}
+        ran = sorted(
+            filter(manifest.undo["services"].get, manifest.undo["services"]), key=lambda name: order.get(name, -1)
+        )
         _run_services(manifest, [known.get(name, {"name": name}) for name in ran])
 
 
@@ -101,7 +111,7 @@ def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, O
 
 def _note_partitions(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
     for service in services:
-        if service["name"] == "slurmctld":
+        if service["name"] == "slurmctld" and service.get("stage") != "nodes":
             controller = Controller.running()
             live = controller.partitions() if controller else {}
             manifest.partitions = {**live, **manifest.partitions, **service.get("partitions", {})}

@@ -3,8 +3,9 @@
 import time
 from typing import Any, Dict, List
 
-from . import _systemd
+from . import _failover, _slurmdbd, _slurmrestd, _systemd
 from ._commands import HostError, must, run
+from ._layout import SLURM_CONF
 from ._manifest import Manifest
 from ._slurm import Controller
 
@@ -23,14 +24,17 @@ def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None
         if not state["enabled"]:
             _systemctl("enable", name)
         restart = "restart" in actions or not state["active"]
-        if name == "slurmctld":
+        if name == "slurmctld" and service.get("stage") != "nodes":
             _act_on_controller(service, restart, "reload" in actions, manifest)
         elif restart or "reload" in actions:
+            if name == "slurmdbd":
+                _slurmdbd.prepare(is_local="mariadb" in manifest.services)
             _systemctl("restart" if restart else "reload", name)
-            if name == "slurmd":
-                if not state["active"]:
-                    _cancel_resume(name)
-                _await_slurmd()
+            if name == "slurmd" and not state["active"]:
+                _cancel_resume(name)
+            _await(service)
+        if service.get("cluster"):
+            _slurmdbd.register(service["cluster"])
     except HostError as error:
         raise HostError(f"{error}\n{_systemd.last_words(name, began, service.get('log'))}".rstrip()) from error
 
@@ -53,22 +57,26 @@ def stop(name: str, for_good: bool = False) -> None:
 
 def _act_on_controller(service: Dict[str, Any], restart: bool, reconfigure: bool, manifest: Manifest) -> None:
     controller = Controller()
+    was_acting = _systemd.is_active("slurmctld") and _failover.is_backup_in_charge(SLURM_CONF)
+    _failover.stamp_state()
     if restart:
         _systemctl("restart", "slurmctld")
-        _await_controller(controller)
+        _await_controller(controller, was_acting)
         controller.set_partitions(manifest.partitions)
-    if reconfigure:
+    # Only a reconfigure sends the files to hosts that take their config from the controller.
+    if reconfigure or (restart and service.get("serves")):
+        controller.answers()
         result = controller.reconfigure()
         if result.rc != 0:
             raise HostError("slurmctld refused the new config: " + result.output)
-        _await_controller(controller)
+        _await_controller(controller, was_acting)
     controller.set_partitions(manifest.partitions)
     manifest.partitions = {}
     if service.get("drain"):
         controller.drain(service["drain"]["nodes"], service["drain"]["reason"])
 
 
-def _await_controller(controller: Controller) -> None:
+def _await_controller(controller: Controller, was_acting_backup: bool) -> None:
     deadline = time.monotonic() + _ANSWER_SECONDS
     while True:
         # Asking a dead controller takes its whole MessageTimeout, so ask systemd first.
@@ -77,15 +85,28 @@ def _await_controller(controller: Controller) -> None:
             raise HostError("slurmctld died:")
         if controller.answers():
             return
+        if was_acting_backup:
+            _failover.take_charge_again()
         if time.monotonic() > deadline:
             raise HostError(f"slurmctld runs, but has not answered in {_ANSWER_SECONDS} s:")
 
 
-def _await_slurmd() -> None:
-    if run(["systemctl", "show", "--property=Type", "--value", "slurmd"]).stdout.strip() != "notify":
-        time.sleep(_SETTLE_SECONDS)
-    if not _systemd.is_active("slurmd"):
-        raise HostError("slurmd died:")
+def _await(service: Dict[str, Any]) -> None:
+    name = service["name"]
+    if name == "slurmdbd":
+        _slurmdbd.await_answer()
+    elif name == "slurmrestd" and service.get("listen"):
+        _slurmrestd.await_answer(service["listen"])
+    elif name == "slurmctld":
+        # A primary that returns takes charge, and for a moment nobody answers.
+        _await_controller(Controller(), was_acting_backup=False)
+    elif name == "sackd":
+        must(["sinfo", "--summarize"], timeout=120)
+    elif name == "slurmd":
+        if run(["systemctl", "show", "--property=Type", "--value", name]).stdout.strip() != "notify":
+            time.sleep(_SETTLE_SECONDS)
+        if not _systemd.is_active(name):
+            raise HostError("slurmd died:")
 
 
 def _systemctl(*arguments: str) -> None:

@@ -7,7 +7,7 @@ import pwd
 import stat
 import tempfile
 import time
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Iterator, Optional
 
 from ._layout import digest
 
@@ -72,8 +72,23 @@ def make_folder(path: str) -> None:
 
 def set_access(path: str, owner: str, mode: str) -> None:
     uid, gid = (int(owner), -1) if owner.isdigit() else pwd.getpwnam(owner)[2:4]
-    os.chown(path, uid, gid)
-    os.chmod(path, int(mode, 8))
+    # A file server may refuse root even what changes nothing.
+    status = os.stat(path)
+    if status.st_uid != uid or (gid not in (-1, status.st_gid) and not stat.S_ISDIR(status.st_mode)):
+        os.chown(path, uid, gid)
+    if stat.S_IMODE(status.st_mode) != int(mode, 8):
+        os.chmod(path, int(mode, 8))
+
+
+@contextlib.contextmanager
+def as_owner_of(folder: str) -> Iterator[None]:
+    """A file server may treat root as nobody."""
+    before = os.geteuid()
+    os.seteuid(os.stat(folder).st_uid if before == 0 else before)
+    try:
+        yield
+    finally:
+        os.seteuid(before)
 
 
 def _succeed(old: str, new: str) -> None:

@@ -10,7 +10,22 @@ from ._commands import HostError
 
 CONFIG_FOLDER = "/etc/slurm"
 SLURM_CONF = CONFIG_FOLDER + "/slurm.conf"
+SLURMDBD_CONF = CONFIG_FOLDER + "/slurmdbd.conf"
+# Where slurmd and sackd keep what a controller serves them, and how a host's own slurm.conf then begins.
+SERVED_FOLDER = "/run/slurm/conf"
+STUB_HEADER = "# Managed by hpcops.slurm. The controller serves this file.\n"
+# Among several controllers: which config a host has, and in the state folder which one the state goes with.
+GENERATION = CONFIG_FOLDER + "/generation"
+STATE_GENERATION = "hpcops-slurm.generation"
+
 MUNGE_KEY = "/etc/munge/munge.key"
+DATABASE_PASSWORD = CONFIG_FOLDER + "/slurmdbd-password.conf"
+SECRETS = {
+    "munge_key": MUNGE_KEY,
+    "auth_key": CONFIG_FOLDER + "/slurm.key",
+    "jwt_key": CONFIG_FOLDER + "/jwt_hs256.key",
+    "database_password": DATABASE_PASSWORD,
+}
 
 HOME = "/var/lib/hpcops-slurm"
 MANIFEST = HOME + "/manifest.json"

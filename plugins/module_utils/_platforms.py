@@ -18,30 +18,50 @@ class Flavour(NamedTuple):
     plugin_folders: str
 
 
+_DAEMONS = ("slurmctld", "slurmd", "slurmdbd", "slurmrestd", "sackd")
 FLAVOURS = {
     "debian": [
         Flavour(
             "slurm-smd",
-            {"client": ["slurm-smd-client"], "slurmctld": ["slurm-smd-slurmctld"], "slurmd": ["slurm-smd-slurmd"]},
+            {name: ["slurm-smd-" + name] for name in ("client", *_DAEMONS)},
             "/usr/lib/*/slurm",
         ),
         Flavour(
             "slurm-wlm-basic-plugins",
-            {"client": ["slurm-client"], "slurmctld": ["slurmctld"], "slurmd": ["slurmd"]},
+            {
+                **{name: [name] for name in _DAEMONS},
+                "client": ["slurm-client"],
+                "slurmdbd": ["slurmdbd", "slurm-wlm-mysql-plugin"],
+                "jwt": ["slurm-wlm-jwt-plugin"],
+            },
             "/usr/lib/*/slurm-wlm",
         ),
     ],
-    "el": [
-        Flavour(
-            "slurm", {"client": [], "slurmctld": ["slurm-slurmctld"], "slurmd": ["slurm-slurmd"]}, "/usr/lib64/slurm"
-        )
-    ],
+    "el": [Flavour("slurm", {name: ["slurm-" + name] for name in _DAEMONS}, "/usr/lib64/slurm")],
 }
 
 # Component -> the distribution's packages.
 _SYSTEM = {
-    "debian": {"munge": ["munge"], "logrotate": ["logrotate"], "pmix": ["libpmix-dev"]},
-    "el": {"munge": ["munge"], "logrotate": ["logrotate"], "pmix": ["pmix-devel"]},
+    "debian": {
+        "munge": ["munge"],
+        "logrotate": ["logrotate"],
+        "pmix": ["libpmix-dev"],
+        "mariadb": ["mariadb-server"],
+        "sql_client": ["mariadb-client"],
+    },
+    "el": {
+        "munge": ["munge"],
+        "logrotate": ["logrotate"],
+        "pmix": ["pmix-devel"],
+        "mariadb": ["mariadb-server"],
+        "sql_client": ["mariadb"],
+    },
+}
+
+# The name sorts after the distribution's own files, so that it wins over them.
+MARIADB_CONFIG = {
+    "debian": "/etc/mysql/mariadb.conf.d/zz-hpcops-slurm.cnf",
+    "el": "/etc/my.cnf.d/zz-hpcops-slurm.cnf",
 }
 
 # What a bare host will get from its distribution (on EL, from EPEL).

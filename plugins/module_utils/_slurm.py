@@ -5,6 +5,7 @@ import time
 from typing import Any, Dict, Iterable, List, Optional
 
 from . import _systemd
+from ._client import IN_CHARGE, Controllers, UnnamedFile
 from ._commands import Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
@@ -16,11 +17,14 @@ _NODE_FIELDS = re.compile(
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
 _SLURMS_REASONS = re.compile("Not responding|Node unexpectedly rebooted|ResumeTimeout|reboot |NO NETWORK", re.I)
 _PING_SECONDS = 10
+_ROUTE_SECONDS = 60
 
 
 class Controller:
     def __init__(self, config: str = SLURM_CONF) -> None:
         self._env = {"SLURM_CONF": config, "SLURM_TIME_FORMAT": "%s"}
+        self._controllers = Controllers(config)
+        self._route: Optional[UnnamedFile] = None
 
     @classmethod
     def reachable(cls) -> Optional["Controller"]:
@@ -33,7 +37,16 @@ class Controller:
         return cls.reachable() if _systemd.is_active("slurmctld") else None
 
     def answers(self) -> bool:
-        return " is UP" in run(["scontrol", "ping"], timeout=15, env=self._env).stdout
+        """Whether a controller is in charge. Of several, later commands then go to that one alone."""
+        controllers = self._controllers
+        if len(controllers.hosts) < 2:
+            return " is UP" in run(["scontrol", "ping"], timeout=15, env=self._env).stdout
+        for host in sorted(controllers.hosts, key=lambda host: host != controllers.own):
+            if controllers.state(host) == IN_CHARGE:
+                self._route = controllers.only(host, _ROUTE_SECONDS)
+                self._env["SLURM_CONF"] = self._route.path
+                return True
+        return False
 
     def reconfigure(self) -> Result:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)

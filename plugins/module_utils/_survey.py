@@ -9,11 +9,11 @@ from typing import Any, Dict, List, Optional
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
 from ._collectd_state import in_effect
 from ._commands import run
-from ._layout import MUNGE_KEY, SLURM_CONF
+from ._layout import SECRETS, SERVED_FOLDER, SLURM_CONF, SLURMDBD_CONF
 from ._manifest import Manifest
 from ._packages import MANAGERS
 
-_SERVICES = ["munge", "slurmctld", "slurmd", "firewalld"]
+_SERVICES = ["munge", "slurmctld", "slurmd", "slurmdbd", "mariadb", "slurmrestd", "sackd", "firewalld"]
 
 
 def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
@@ -45,7 +45,8 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "manifest": {"files": manifest.files, "services": manifest.services, "pending": manifest.pending},
         "repository": manifest.repository.get("digest"),
         "change": manifest.undo.get("change"),
-        "files": {path: _file(path) for path in {SLURM_CONF, MUNGE_KEY, *manifest.files}},
+        "files": {path: _file(path) for path in {SLURM_CONF, SLURMDBD_CONF, *SECRETS.values(), *manifest.files}},
+        "served": _files.digest_of(SERVED_FOLDER + "/slurm.conf"),
         "places": {path: _files.describe(path) for path in manifest.places},
         "services": _systemd.states(_SERVICES),
         "metrics": in_effect(),

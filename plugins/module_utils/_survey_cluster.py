@@ -4,11 +4,25 @@ import contextlib
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 
-from ._grammar import Line, scan
+from . import _files
+from ._client import Controllers, name_of
+from ._database import Database, password_line
 from ._hostlist import expand
-from ._layout import APPLIED_CONF, CONFIG_FOLDER, LOCK, RECORD, SLURM_CONF, load, read_text
+from ._layout import (
+    APPLIED_CONF,
+    CONFIG_FOLDER,
+    LOCK,
+    RECORD,
+    SERVED_FOLDER,
+    SLURM_CONF,
+    SLURMDBD_CONF,
+    STUB_HEADER,
+    digest,
+    load,
+    read_text,
+)
 from ._slurm import Controller
 
 _STATE_FILES = ("clustername", "job_state", "node_state")
@@ -16,22 +30,44 @@ _STATE_FILES = ("clustername", "job_state", "node_state")
 
 def memory() -> Dict[str, Any]:
     """The cluster's record and config. Every host has them, so any can stand in for a reinstalled controller."""
-    texts = {name: read_text(f"{CONFIG_FOLDER}/{name}") for name in ("slurm.conf", "cgroup.conf", "gres.conf")}
+    texts = {name: _config_text(name) for name in ("slurm.conf", "cgroup.conf", "gres.conf")}
     return {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF)}
 
 
-def survey_controller(state_folder: str, node_names: List[str], running: bool) -> Dict[str, Any]:
-    known = {name for names in load(RECORD).get("nodes", {}) for name in expand(names)}
-    new = [name for name in node_names if name not in known]
+def survey_controller(state_folder: str, node_names: List[str], servers: List[str], running: bool) -> Dict[str, Any]:
+    record = load(RECORD)
+    known = {name for names in record.get("nodes", {}) for name in expand(names)}
+    known.update(server["hostname"] for server in record.get("servers", {}).values())
+    new = [name for name in dict.fromkeys([*node_names, *servers]) if name not in known]
+    controllers = Controllers(SLURM_CONF)
+    others = controllers.hosts if running and len(controllers.hosts) > 1 else []
     with ThreadPoolExecutor(32) as pool:
+        states = dict(zip(map(name_of, others), pool.map(controllers.state, others)))
         unresolved = [name for name, found in zip(new, pool.map(_resolves, new)) if not found]
     controller = Controller.reachable() if running else None
+    identities = {folder: _identity(folder) for folder in {state_folder, *_state_folders()}}
     return {
         "lock": load(LOCK),
-        "state": {folder: _state(folder) for folder in {state_folder, *_state_folders()}},
+        "state": {folder: identity and identity[0] for folder, identity in identities.items()},
+        "cluster_id": (identities[state_folder] or ("", ""))[1],
+        "controllers": states,
         "unresolved": unresolved,
         "nodes": controller.nodes() if controller else None,
     }
+
+
+def survey_database() -> Dict[str, Any]:
+    """The password is named only by its digest."""
+    password = Database.of().password if os.path.exists(SLURMDBD_CONF) else None
+    return {
+        "memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
+        "password": password and digest(password_line(password)),
+    }
+
+
+def _config_text(name: str) -> Optional[str]:
+    text = read_text(f"{CONFIG_FOLDER}/{name}")
+    return read_text(f"{SERVED_FOLDER}/{name}") if text and text.startswith(STUB_HEADER) else text
 
 
 def _resolves(name: str) -> bool:
@@ -41,14 +77,17 @@ def _resolves(name: str) -> bool:
 
 
 def _state_folders() -> List[str]:
-    lines = [
-        line for path in (SLURM_CONF, APPLIED_CONF) for line in scan(read_text(path) or "") if isinstance(line, Line)
-    ]
-    return [value for line in lines for key, value in line.pairs if key.lower() == "statesavelocation"]
+    return [folder for path in (SLURM_CONF, APPLIED_CONF) for folder in Controllers(path).values("StateSaveLocation")]
 
 
-def _state(folder: str) -> Optional[str]:
-    """The name of the cluster whose state a folder holds: None if it holds none, "" if it does not say."""
-    if not any(os.path.exists(os.path.join(folder, name)) for name in _STATE_FILES):
+def _identity(folder: str) -> Optional[Tuple[str, str]]:
+    """The name and ID of the cluster whose state a folder holds: None if it holds none, "" where it does not say."""
+    if not os.path.isdir(folder):
         return None
-    return (read_text(os.path.join(folder, "clustername")) or "").split("|")[0].strip()
+    with _files.as_owner_of(folder):
+        if not any(os.path.exists(os.path.join(folder, name)) for name in _STATE_FILES):
+            return None
+        with contextlib.suppress(PermissionError):
+            name, _, number = (read_text(os.path.join(folder, "clustername")) or "").strip().partition("|")
+            return name, number
+    return "", ""

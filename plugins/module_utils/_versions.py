@@ -1,7 +1,7 @@
 """What differs between Slurm's releases, beyond the keys that they know."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 OLDEST_RELEASE = "22.05"
 UNKNOWN_RELEASE = "99.99"
@@ -13,6 +13,10 @@ class Traits(NamedTuple):
     # Then a reconfigure starts new processes, and takes nearly any change.
     reexecutes: bool
     can_disable_cgroups: bool
+    # And with it auth/slurm.
+    has_sackd: bool
+    # The one API that slurmrestd must be held to with no database, where it would otherwise stop.
+    rest_api_without_database: Optional[str]
 
 
 def traits(release: str) -> Traits:
@@ -20,6 +24,8 @@ def traits(release: str) -> Traits:
         opens_unversioned_libpmix=release < "23.11",
         reexecutes=release >= "23.11",
         can_disable_cgroups=release >= "24.05",
+        has_sackd=release >= "23.11",
+        rest_api_without_database={"22.05": "v0.0.38", "23.02": "v0.0.39", "23.11": "slurmctld"}.get(release),
     )
 
 

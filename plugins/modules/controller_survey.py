@@ -27,14 +27,18 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._entry import finish
 from ..module_utils._survey import survey
-from ..module_utils._survey_cluster import memory, survey_controller
+from ..module_utils._survey_cluster import memory, survey_controller, survey_database
 
 
 def _survey(questions: Dict[str, Any]) -> Dict[str, Any]:
     found = dict(survey(questions), memory=memory())
     if questions["controller"]:
         running = found["services"]["slurmctld"]["active"]
-        found["controller"] = survey_controller(questions["state_folder"], questions["node_names"], running)
+        found["controller"] = survey_controller(
+            questions["state_folder"], questions["node_names"], questions["servers"], running
+        )
+    if questions["database"]:
+        found["database"] = survey_database()
     return {"survey": found}
 
 

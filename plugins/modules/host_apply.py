@@ -44,6 +44,7 @@ from ..module_utils import _munge
 from ..module_utils._apply import apply, differences, restore_files, revive
 from ..module_utils._entry import finish
 from ..module_utils._exclusive import exclusive
+from ..module_utils._manifest import Manifest
 
 
 def _run(module: AnsibleModule) -> Dict[str, Any]:
@@ -58,7 +59,7 @@ def _run(module: AnsibleModule) -> Dict[str, Any]:
             restore_files(work, change)
         if "revive" in steps:
             revive(work, change)
-    if "apply" in steps and work["services"]:
+    if "apply" in steps and work["services"] and "munge" in Manifest().services:
         result["credential"] = _munge.credential()
     return result
 

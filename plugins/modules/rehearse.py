@@ -19,7 +19,7 @@ options:
   daemon:
     description: The daemon to try.
     type: str
-    choices: [slurmctld, slurmd]
+    choices: [slurmctld, slurmd, slurmdbd]
     required: true
   config:
     description: Where slurm.conf is, or will be.
@@ -98,14 +98,14 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._rehearsal import controller, node
+from ..module_utils._rehearsal import controller, database, node
 from ..module_utils._rehearsal.stage import Request
 
 
 def main() -> None:
     module = AnsibleModule(
         argument_spec={
-            "daemon": {"type": "str", "choices": ["slurmctld", "slurmd"], "required": True},
+            "daemon": {"type": "str", "choices": ["slurmctld", "slurmd", "slurmdbd"], "required": True},
             "config": {"type": "path", "default": "/etc/slurm/slurm.conf"},
             "files": {"type": "dict", "default": {}},
             "node_name": {"type": "str"},
@@ -125,6 +125,8 @@ def main() -> None:
     request = Request(os.path.normpath(params["config"]), files, params["timeout"])
     if params["daemon"] == "slurmctld":
         verdict = controller.rehearse(request)
+    elif params["daemon"] == "slurmdbd":
+        verdict = database.rehearse(request)
     else:
         verdict = node.rehearse(request, params["node_name"])
     module.exit_json(changed=False, **{**verdict._asdict(), "ended": [dict(job._asdict()) for job in verdict.ended]})

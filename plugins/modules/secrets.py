@@ -1,12 +1,12 @@
 #!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Bring a cluster's munge key into memory."""
+"""Bring a cluster's secrets into memory."""
 
 DOCUMENTATION = r"""
 module: secrets
-short_description: Bring a cluster's munge key into memory
+short_description: Bring a cluster's secrets into memory
 description:
-  - Returns the key that is supplied, in use or new. Its task must have C(no_log).
+  - Returns each key or password that is supplied, in use or new. Its task must have C(no_log).
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
 author: hpcops.slurm maintainers
 options: {}

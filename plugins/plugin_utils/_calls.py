@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..module_utils._layout import SLURMDBD_CONF
 from . import _lua_rehearsals, _spank_stages
 from ._deliveries import install_call
 from ._metrics_run import request_for
@@ -22,30 +23,35 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
         return part.calls(Progress(run), own_name, host)
     this = run.get("run")
     if stage in ("survey", "consult", "witness"):
-        return [_survey(run, host, host == this["controller"], remembers=stage != "survey")]
+        return [_survey(run, host, remembers=stage != "survey")]
     if stage == "install":
         if this["check_mode"]:
             return []
         arguments, uploads = install_call(run, host)
-        return [Call("host_install", arguments, uploads=uploads), _survey(run, host, host == this["controller"])]
+        return [Call("host_install", arguments, uploads=uploads), _survey(run, host)]
     if stage == "compile":
         return [Call(_spank_stages.MODULE, _spank_stages.compile_arguments(run, host))]
     if stage == "plugin":
-        return [] if this["check_mode"] else _place_plugin(run, host, host == this["controller"])
+        return [] if this["check_mode"] else _place_plugin(run, host)
     if stage == "rehearse":
         return _rehearsals(run, host)
     if stage in STAGES:
         return _apply(run, stage, host, this["check_mode"], diff_mode)
     if stage in _ROLLBACK_STEPS:
-        work = run.get("calls/rollback", host)
+        # slurmdbd must be back before the controller is.
+        steps = _ROLLBACK_STEPS["restore_controller" if host in run.get("questions")[1]["database"] else stage]
         return [
-            Call("host_apply", {"work": work, "change": run.get("lock")["change"], "steps": _ROLLBACK_STEPS[stage]})
+            Call(
+                "host_apply",
+                {"work": run.get("calls/rollback", host), "change": run.get("lock")["change"], "steps": steps},
+            )
         ]
     if stage in ("verify", "reverify"):
         return [_verify(Progress(run), after_rollback=stage == "reverify")]
     if stage == "diagnose":
         (slurmd,) = (service for service in run.get("calls/rollback", host)["services"] if service["name"] == "slurmd")
-        return [Call("daemon_log", slurmd | {"since": run.get("outcomes/survey", host).results[0]["survey"]["time"]})]
+        since = run.get("outcomes/survey", host).results[0]["survey"]["time"]
+        return [Call("daemon_log", {"name": "slurmd", "log": slurmd["log"], "since": since})]
     if stage == "metrics":
         return [Call("metrics", {"request": request_for(run.get("settings"), host)})]
     if stage == "hold":
@@ -54,27 +60,29 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
             _rehearsals(run, host)[0],
         ]
     if stage == "lock":
-        take = {key: run.get("lock")[key] for key in ("change", "surveyed_serial")}
+        take = {"change": run.get("lock")["change"], "surveyed_serial": run.get("lock")["serials"][host]}
         return [Call("cluster_lock", {"holder": this["holder"], "take": take})]
     return [Call("cluster_lock", {"holder": this["holder"], "release": True})]
 
 
-def _survey(run: Run, host: str, is_controller: bool, remembers: bool = False) -> Call:
-    questions, nodes = run.get("questions")
-    further = questions["controller"] if is_controller else {}
-    asked = questions | further | {"controller": is_controller, "compute": host in nodes}
-    return Call("controller_survey" if is_controller or remembers else "host_survey", {"questions": asked})
+def _survey(run: Run, host: str, remembers: bool = False) -> Call:
+    questions, members = run.get("questions")
+    roles = {role: host in hosts for role, hosts in members.items()}
+    asked = questions | (questions["controller"] if roles["controller"] else {}) | roles
+    is_server = roles["controller"] or roles["database"]
+    return Call("controller_survey" if is_server or remembers else "host_survey", {"questions": asked})
 
 
-def _place_plugin(run: Run, host: str, is_controller: bool) -> list[Call]:
-    return [Call(_spank_stages.MODULE, _spank_stages.place_arguments(run, host)), _survey(run, host, is_controller)]
+def _place_plugin(run: Run, host: str) -> list[Call]:
+    return [Call(_spank_stages.MODULE, _spank_stages.place_arguments(run, host)), _survey(run, host)]
 
 
 def _rehearsals(run: Run, host: str) -> list[Call]:
     call, contents = run.get("calls/rehearse", host), run.get("contents")
     files = {path: contents[path] for path in call["writes"]} | dict.fromkeys(call["removals"])
+    own = {"slurmdbd": {"config": SLURMDBD_CONF, "files": {SLURMDBD_CONF: contents.get(SLURMDBD_CONF)}}}
     calls = [
-        Call("rehearse", {"daemon": daemon, "files": files, "node_name": call["node_name"]})
+        Call("rehearse", {"daemon": daemon} | own.get(daemon, {"files": files, "node_name": call["node_name"]}))
         for daemon in call["daemons"]
     ]
     if "lua" in call:
@@ -87,9 +95,9 @@ def _apply(run: Run, stage: str, host: str, check_mode: bool, diff_mode: bool) -
     if check_mode and not (diff_mode and (work["remove"] or any(file["show"] for file in work["files"]))):
         return []
     for file in work["files"]:
-        file["content"] = contents.get(file["path"])
-    needs_secrets = not check_mode and any(file["secret"] for file in work["files"])
-    return [Call("host_apply", {"work": work, "change": run.get("lock")["change"]}, needs_secrets)]
+        file.setdefault("content", contents.get(file["path"]))
+    secrets = tuple(file["secret"] for file in work["files"] if file["secret"] and not check_mode)
+    return [Call("host_apply", {"work": work, "change": run.get("lock")["change"]}, secrets)]
 
 
 def _verify(progress: Progress, after_rollback: bool) -> Call:

@@ -1,12 +1,13 @@
 """slurm.conf, cgroup.conf and gres.conf, from the settings and our defaults."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..module_utils._grammar import render
 from ..module_utils._hostlist import HostlistError, expand, fold
 from ..module_utils._layout import CONFIG_FOLDER
 from ..module_utils._versions import traits
+from ._control_keys import Server, control_defaults, control_flags, slurmdbd_lines
 from ._entries import Entries, Entry, entries_of, merged, with_flags
 from ._lines import Partition
 from ._node_lines import cpus, node_lines, number
@@ -51,10 +52,11 @@ class Site:
     """What the files depend on besides the settings."""
 
     release: str
-    controller: str  # as SlurmctldHost takes it
+    controllers: list[Server]
     has_pmix: bool
     nodes: dict[str, Entries]
     unseen: list[str]
+    databases: list[Server] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,17 @@ class ConfigFiles:
         """Path -> text. A file with nothing to say is empty."""
         return {f"{CONFIG_FOLDER}/{name}": _text(lines) for name, lines in self.lines.items()}
 
-    def value(self, key: str) -> str | None:
-        return self.keys[key.lower()].value if key.lower() in self.keys else None
+    @property
+    def controllers(self) -> list[str]:
+        """As SlurmctldHost takes them."""
+        listed = [line[0].value for line in self.lines["slurm.conf"] if line[0].key == "SlurmctldHost"]
+        return listed or [self.value("ControlAddr") or self.value("ControlMachine") or ""]
+
+    def value(self, key: str, name: str = "slurm.conf") -> str | None:
+        keys = (
+            self.keys if name == "slurm.conf" else {line[0].key.lower(): line[0] for line in self.lines.get(name, [])}
+        )
+        return keys[key.lower()].value if key.lower() in keys else None
 
     def origin(self, path: str, line_number: int, key: str) -> str:
         """The variable behind a key on a line of one of the files."""
@@ -89,7 +100,8 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
     keys = _global_keys(settings, site)
     repeated = settings.config.repeated
     if "controlmachine" not in keys and not any(line[0].key == "SlurmctldHost" for line in repeated):
-        repeated = [[Entry("SlurmctldHost", site.controller, "the group slurm_controller")], *repeated]
+        hosts = [[Entry("SlurmctldHost", str(host), "the group slurm_controller")] for host in site.controllers]
+        repeated = [*hosts, *repeated]
     # Slurm needs ClusterName above an Include that uses it, and nodes above the sets that name them.
     single = [[entry] for _, entry in sorted(keys.items())]
     simple, records = ([line for line in repeated if (len(line) > 1) == wanted] for wanted in (False, True))
@@ -98,6 +110,8 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
         "cgroup.conf": [[entry] for _, entry in sorted(_cgroup_keys(settings, site).items())],
         "gres.conf": settings.gres,
     }
+    if site.databases:
+        lines["slurmdbd.conf"] = slurmdbd_lines(settings, site.databases, keys)
     return ConfigFiles(lines, keys)
 
 
@@ -121,7 +135,9 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
     if "slurmschedlogfile" not in chosen:
         del defaults["SlurmSchedLogLevel"]
 
-    keys = merged(entries_of(defaults, DEFAULT), stated, entries_of({"SlurmUser": settings.user["name"]}, "slurm_user"))
+    user = entries_of({"SlurmUser": settings.user["name"]}, "slurm_user")
+    keys = merged(entries_of(defaults, DEFAULT), control_defaults(settings, site.databases), stated, user)
+    keys |= control_flags(settings, keys)
     for key, script in (("JobSubmitPlugins", policy.job_submit), ("CliFilterPlugins", policy.cli_filter)):
         if script:
             keys[key.lower()] = with_flags(keys.get(key.lower()), key, ["lua"], "slurm_job_submit")

@@ -46,6 +46,11 @@ class Service:
     # The earliest stage in which it may start.
     stage: str
     log: str | None = None
+    # What the host needs to know in order to start it, and to prove that it works.
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def entry(self) -> dict[str, Any]:
+        return {"name": self.name, "stage": self.stage, "log": self.log} | self.facts
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,9 @@ class Node:
 class Record:
     nodes: dict[str, Node] = field(default_factory=dict)
     controller_address: str | None = None
+    # With several controllers or a database host: how to find each, and the order of each kind.
+    servers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    orders: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Record":
@@ -45,7 +48,7 @@ class Record:
             for names, hardware in stored.get("nodes", {}).items()
             for name in expand(names)
         }
-        return cls(nodes, stored.get("controller_address"))
+        return cls(nodes, stored.get("controller_address"), stored.get("servers", {}), stored.get("orders", {}))
 
     def stored(self) -> dict[str, Any]:
         alike: dict[Node, list[str]] = {}
@@ -56,7 +59,7 @@ class Record:
             "hostnames": {name: node.hostname for name, node in self.nodes.items() if node.hostname},
             "addresses": {name: node.address for name, node in self.nodes.items() if node.address},
             "controller_address": self.controller_address,
-        }
+        } | ({"servers": self.servers, "orders": self.orders} if self.servers else {})
 
 
 def usable_memory(total: int) -> int:
@@ -95,7 +98,7 @@ def discover(settings: Settings, surveys: dict[str, Survey], known: Record, verd
     has_names = unresolved <= {controller.node_name} and survey["hostname"] == controller.node_name
     needs_address = bool(known.controller_address) if known.nodes else not has_names
     address = (
-        known.controller_address if known.controller_address in survey["addresses"] else _address(controller, survey)
+        known.controller_address if known.controller_address in survey["addresses"] else own_address(controller, survey)
     )
     return Record(nodes, address if needs_address else None)
 
@@ -106,7 +109,7 @@ def _node(settings: Settings, host: Host, survey: Survey, needs_address: bool, v
     address = None
     if not (host.address or (host.node or {}).get("nodeaddr") or settings.nodes.get(name, {}).get("nodeaddr")):
         # Slurm falls back on the hostname, so a name that resolves must then be given as the address.
-        address = _address(host, survey) if needs_address else hostname and name
+        address = own_address(host, survey) if needs_address else hostname and name
         if needs_address and not address and not hostname and host.name != settings.controller:
             verdict.errors.append(
                 f"{host.name}: the controller cannot resolve {name}, and the host has the addresses "
@@ -115,7 +118,7 @@ def _node(settings: Settings, host: Host, survey: Survey, needs_address: bool, v
     return Node(tuple(hardware[key] for key in LAYOUT_KEYS), usable_memory(hardware["RealMemory"]), hostname, address)
 
 
-def _address(host: Host, survey: Survey) -> str | None:
+def own_address(host: Host, survey: Survey) -> str | None:
     addresses: list[str] = survey["addresses"]
     if host.ssh_address in addresses:
         return host.ssh_address

@@ -4,8 +4,9 @@ import re
 from pathlib import PurePosixPath
 
 from ..module_utils._hostlist import fold
-from ..module_utils._layout import SLURM_CONF
+from ..module_utils._layout import SLURM_CONF, SLURMDBD_CONF
 from ..module_utils._versions import is_within, release_of
+from ._changes import Change, Meaning
 from ._config_files import ConfigFiles
 from ._refusal import Verdict, by_message
 from ._settings import Settings
@@ -56,7 +57,11 @@ def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> No
             f"Slurm {survey['version']} is newer than the controller's {running}, which cannot talk to it.",
         )
         for host, survey in surveys.of.items()
-        if running and survey["version"] and release_of(survey["version"]) > release_of(running)
+        if running
+        and survey["version"]
+        and release_of(survey["version"]) > release_of(running)
+        # slurmdbd may be ahead.
+        and not settings.hosts[host].roles.isdisjoint({"controller", "compute", "login", "rest", "metrics"})
     )
 
 
@@ -115,6 +120,27 @@ def check_state(surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
             f"ClusterName is {name}, but the state in {folder} belongs to the cluster {owner}, so slurmctld would "
             f"not start. Set slurm_config.ClusterName to {owner} or, to rename it, remove {folder}/clustername first."
         )
+
+
+def check_database(settings: Settings, surveys: Surveys, changes: list[Change], verdict: Verdict) -> None:
+    hosts = settings.orders["database"]
+    if not hosts:
+        return
+    if surveys.of.keys().isdisjoint(hosts) and (not surveys.established or relies_on_database(changes)):
+        verdict.errors.append(f"slurmdbd must be up before slurmctld uses it, but {fold(hosts)} did not answer.")
+    before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
+    survey = surveys.of.get(hosts[0])
+    had_accounting = surveys.established and "slurmdbd" in before.get("accountingstoragetype", "")
+    if survey and had_accounting and settings.control.has_own_mariadb and not survey["files"][SLURMDBD_CONF]:
+        verdict.harm(
+            ["empty_database:" + hosts[0]],
+            f"This cluster has accounting, but slurmdbd has never run on {hosts[0]}. It would start on an empty "
+            "database, with no history and no accounts. Restore a backup there with hpcops.slurm.restore.",
+        )
+
+
+def relies_on_database(changes: list[Change]) -> bool:
+    return any(change.key.startswith("accountingstorage") for change in changes)
 
 
 def check_ownership(surveys: Surveys, verdict: Verdict) -> None:

@@ -42,7 +42,8 @@ def unseen_harms(old: dict[str, str], new: Meaning) -> list[Harm]:
     harms = []
     for key, rule in _RULES.items():
         before, after = (keys.get(key, rule.slurm_default).rstrip("/") for keys in (old, new.keys))
-        if before != after:
+        # Jobs find any controller that they knew of.
+        if before != after and (key != "slurmctldhost" or set(before.split("; ")).isdisjoint(after.split("; "))):
             name = canonical("slurm.conf", key)
             message = f"{name} would change from {before or '(unset)'} to {after or '(unset)'}: {rule.effect}."
             harms.append(Harm(f"change:{name}={after}", rule.only_with_jobs, message))

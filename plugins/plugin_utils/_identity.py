@@ -1,17 +1,22 @@
-"""The account and the munge key, which must be the same on every host."""
+"""The account and the secrets, which must be the same on every host."""
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from ..module_utils._hostlist import fold
-from ..module_utils._layout import MUNGE_KEY
+from ..module_utils._layout import SECRETS, SLURMDBD_CONF
+from ._changes import Meaning
+from ._control_keys import secrets_needed
 from ._refusal import Verdict
+from ._secrets import PASSWORD, TITLES
 from ._settings import Settings
 from ._surveys import Surveys, has_foreign_config, is_member
 
 # Debian's own choice, which is free on the other systems too.
 DEFAULT_UID = 64030
+# What slurm.conf says where each key is in use.
+_KINDS = {"munge_key": "munge", "auth_key": "/slurm", "jwt_key": "jwt"}
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class KeySource:
     digest: str | None
     # The host to copy it from, unless it is supplied or new.
     host: str | None = None
+    path: str | None = None
 
 
 def choose_account(settings: Settings, surveys: Surveys, verdict: Verdict) -> dict[str, Any]:
@@ -48,42 +54,74 @@ def choose_account(settings: Settings, surveys: Surveys, verdict: Verdict) -> di
     return account
 
 
-def choose_key(settings: Settings, surveys: Surveys, has_state: bool, verdict: Verdict) -> KeySource:
-    """The key that is supplied, else the one in use, else a new one."""
-    in_use = _key_in_use(surveys)
-    if settings.supplied_key:
-        if surveys.established and in_use and in_use.digest != settings.supplied_key:
-            verdict.harm(
-                ["munge_key:" + settings.supplied_key[:8]],
-                "The munge key that you supply is not the one that the cluster uses. Jobs that end while the hosts' "
-                "keys differ get stuck, so drain the cluster first, or supply the key in use.",
+def choose_keys(settings: Settings, surveys: Surveys, verdict: Verdict) -> dict[str, KeySource]:
+    """For each secret the one that is supplied, else the one in use, else a new one."""
+    return {
+        name: _choose_password(settings, surveys, verdict)
+        if name == PASSWORD
+        else _choose_key(name, settings, surveys, verdict)
+        for name in secrets_needed(settings)
+    }
+
+
+def _choose_key(name: str, settings: Settings, surveys: Surveys, verdict: Verdict) -> KeySource:
+    in_use, supplied, title = _key_in_use(SECRETS[name], surveys), settings.supplied_keys.get(name), TITLES[name]
+    before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
+    kinds = " ".join([before.get("authtype", "auth/munge"), before.get("credtype", ""), before.get("authalttypes", "")])
+    was_used = _KINDS[name] in kinds
+    if supplied:
+        if surveys.established and was_used and in_use and in_use.digest != supplied:
+            effect = (
+                "Every token would stop working"
+                if name == "jwt_key"
+                else "Jobs that end while the hosts' keys differ get stuck"
             )
-        return KeySource(settings.supplied_key)
+            verdict.harm(
+                [f"{name}:{supplied[:8]}"],
+                f"The {title} that you supply is not the one that the cluster uses. {effect}, so replace it with "
+                "hpcops.slurm.rotate_keys, or supply the key in use.",
+            )
+        return KeySource(supplied)
     if in_use:
         return in_use
     nodes = {host.name for host in settings.having("compute")} - {settings.controller}
-    if surveys.established or has_state or (nodes and nodes.isdisjoint(surveys.of)):
+    has_run = surveys.established or any(surveys.controller["controller"]["state"].values())
+    # A lost JWT key costs only tokens, which no daemon could check any more.
+    if name != "jwt_key" and ((was_used and has_run) or (nodes and nodes.isdisjoint(surveys.of) and not before)):
         verdict.harm(
-            ["munge_key:new"],
-            "No host that answered has the cluster's munge key, and those that did not may be using one. "
-            "Bring a compute node up, or supply the key in slurm_munge_key.",
+            [name + ":new"],
+            f"No host that answered has the cluster's {title}, and those that did not may be using one. "
+            f"Bring a compute node up, or supply the key in slurm_{name}.",
         )
     return KeySource(None)
 
 
-def _key_in_use(surveys: Surveys) -> KeySource | None:
+def _choose_password(settings: Settings, surveys: Surveys, verdict: Verdict) -> KeySource:
+    if supplied := settings.supplied_keys.get(PASSWORD):
+        return KeySource(supplied)
+    answered = {host: surveys.of[host] for host in settings.orders["database"] if host in surveys.of}
+    for host, survey in answered.items():
+        if found := survey["database"]["password"]:
+            is_included = (survey["files"][SECRETS[PASSWORD]] or {}).get("digest") == found
+            return KeySource(found, host, SECRETS[PASSWORD] if is_included else SLURMDBD_CONF)
+    if answered and not settings.control.has_own_mariadb:
+        verdict.errors.append("slurmdbd_config.StorageHost names an external database; set slurm_database_password.")
+    return KeySource(None)
+
+
+def _key_in_use(path: str, surveys: Surveys) -> KeySource | None:
     """A package makes a random key on each host, so hosts that never joined have no say."""
-    held = {host: key["digest"] for host, survey in surveys.of.items() if (key := survey["files"][MUNGE_KEY])}
-    recorded = {host: survey["manifest"]["files"].get(MUNGE_KEY) for host, survey in surveys.of.items()}
+    held = {host: key["digest"] for host, survey in surveys.of.items() if (key := survey["files"].get(path))}
+    recorded = {host: survey["manifest"]["files"].get(path) for host, survey in surveys.of.items()}
     name, controller = surveys.controller_name, surveys.controller
     has_run = is_member(controller) or (
         has_foreign_config(controller) and any(controller["controller"]["state"].values())
     )
     if name in held and has_run and (recorded[name] == held[name] or not any(recorded.values())):
-        return KeySource(held[name], name)
+        return KeySource(held[name], name, path)
     # The controller's key is lost or altered: take that of most of our hosts or, if there are none, of any members.
     members = [host for host in held if is_member(surveys.of[host])]
     voters = [host for host in members if recorded[host]] or members
     votes = Counter(held[host] for host in voters)
     host = max(voters, default=None, key=lambda voter: (votes[held[voter]], held[voter] == recorded[voter]))
-    return KeySource(held[host], host) if host else None
+    return KeySource(held[host], host, path) if host else None

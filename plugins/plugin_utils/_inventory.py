@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ..module_utils._hostlist import fold
 from . import _input
 from ._entries import Overrides, overrides_of
 from ._refusal import BadInput, Verdict, by_message
-from ._variables import BUILDER_GROUP, GROUPS, PREFIX, RESERVED_GROUPS, RESERVED_VARIABLES, VARIABLES
+from ._variables import BUILDER_GROUP, GROUPS, PREFIX, RESERVED_VARIABLES, VARIABLES
 
 _NEAR_MISS = 0.82
 
@@ -37,16 +36,13 @@ class Host:
 
 def read_roles(groups: Mapping[str, list[str]], verdict: Verdict) -> dict[str, frozenset[str]]:
     """Each host's roles. The hosts that users submit from also have the role "submit"."""
-    known = [*GROUPS.values(), BUILDER_GROUP, *RESERVED_GROUPS]
+    known = [*GROUPS.values(), BUILDER_GROUP]
     for group in groups:
-        if group in RESERVED_GROUPS and groups[group]:
-            verdict.errors.append(f"This release has nothing for the group {group} yet; take its hosts out of it.")
-        elif group not in known and (meant := _near_miss(group, known)) and not groups.get(meant):
+        if group not in known and (meant := _near_miss(group, known)) and not groups.get(meant):
             verdict.errors.append(f"The inventory has a group {group}; did you mean {meant}?")
     controllers = groups.get(GROUPS["controller"], [])
-    if len(controllers) != 1:
-        found = f"{fold(controllers)}, but this release has no failover" if controllers else "no host"
-        verdict.errors.append(f"The group slurm_controller holds {found}; put exactly one host in it.")
+    if not controllers:
+        verdict.errors.append("The group slurm_controller holds no host; put one in it, or several for failover.")
 
     members = {role: groups.get(group, []) for role, group in GROUPS.items()}
     members["submit"] = members["login"] or controllers

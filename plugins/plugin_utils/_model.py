@@ -5,17 +5,21 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ..module_utils._client import name_of
 from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
 from . import _guards, _lua_checks, _spank_supply
 from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
 from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
+from ._control_roles import control_for_roles
 from ._discovery import Node, Record, discover
+from ._failover.lead import check_controllers
 from ._harms import Harm, unseen_harms
-from ._identity import KeySource, choose_account, choose_key
+from ._identity import KeySource, choose_account, choose_keys
 from ._node_lines import check_outside_nodes, define_nodes, number
 from ._refusal import Verdict
+from ._servers import arrange, assumed_servers
 from ._settings import Settings
 from ._surveys import Surveys
 
@@ -28,7 +32,7 @@ _ANY_NODE = Node((512, 2, 256, 1), 1 << 24)
 class Cluster:
     release: str
     account: dict[str, Any]
-    key: KeySource
+    keys: dict[str, KeySource]
     record: Record
     unseen: list[str]
     # The texts that roles may deploy, by name; None for one that is not wanted.
@@ -48,12 +52,13 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     verdict = Verdict(settings.consent)
     controller = surveys.controller
     release = _release(settings, surveys, verdict)
-    record = discover(settings, surveys.of, Record.of(surveys.memory["record"]), verdict)
+    known = Record.of(surveys.memory["record"])
+    record = discover(settings, surveys.of, known, verdict)
+    servers = arrange(settings, surveys, known, record, verdict)
     nodes, unseen = define_nodes(settings, record)
-    address = settings.hosts[settings.controller].address or record.controller_address
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
-    site = Site(release, controller["hostname"] + (f"({address})" if address else ""), has_pmix, nodes, unseen)
+    site = Site(release, servers.controllers, has_pmix, nodes, unseen, servers.databases)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)
 
@@ -69,7 +74,9 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
             verdict.harm([harm.consent], harm.message)
     _guards.check_state(surveys, files, verdict)
     account = choose_account(settings, surveys, verdict)
-    key = choose_key(settings, surveys, any(controller["controller"]["state"].values()), verdict)
+    keys = choose_keys(settings, surveys, verdict)
+    check_controllers(settings, surveys, [name_of(host) for host in files.controllers], verdict)
+    _guards.check_database(settings, surveys, changes, verdict)
     doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
     _lua_checks.check(settings, None if release == UNKNOWN_RELEASE else release, verdict, hosts_follow=True)
     check_hosts(settings, surveys, files, nodes, release, changes, verdict)
@@ -83,7 +90,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     return Cluster(
         release=release,
         account=account,
-        key=key,
+        keys=keys,
         record=record,
         unseen=unseen,
         sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
@@ -94,7 +101,8 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         harms=[harm for harm in harms if harm.only_with_jobs],
         warnings=verdict.warnings,
         longest_pause=max(1, (number(files.keys, "slurmdtimeout", 0) or _SLURMD_TIMEOUT) // 3),
-        for_roles=_for_roles(settings, files, actions_for(changes, release), release),
+        for_roles=_for_roles(settings, files, actions_for(changes, release), release)
+        | control_for_roles(settings, surveys, files, release),
     )
 
 
@@ -103,7 +111,8 @@ def check_offline(settings: Settings) -> list[str]:
     verdict = Verdict()
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     release = release_of(settings.version or "")
-    files = config_files(settings, Site(release, settings.hosts[settings.controller].node_name, False, nodes, []))
+    servers = assumed_servers(settings)
+    files = config_files(settings, Site(release, servers.controllers, False, nodes, [], servers.databases))
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)
@@ -113,10 +122,15 @@ def check_offline(settings: Settings) -> list[str]:
     return verdict.warnings
 
 
+def cluster_release(settings: Settings, surveys: Surveys) -> str:
+    assumed = (
+        DISTRIBUTION_SLURM.get(surveys.controller["platform"], "") if _uses_distribution(settings, surveys) else ""
+    )
+    return release_of(cluster_version(surveys) or settings.version or assumed)
+
+
 def _release(settings: Settings, surveys: Surveys, verdict: Verdict) -> str:
-    controller = surveys.controller
-    assumed = DISTRIBUTION_SLURM.get(controller["platform"], "") if _uses_distribution(settings, surveys) else ""
-    release = release_of(cluster_version(surveys) or settings.version or assumed)
+    controller, release = surveys.controller, cluster_release(settings, surveys)
     if release < OLDEST_RELEASE:
         verdict.errors.append(
             f"{settings.controller} {'has' if controller['version'] else 'would get'} Slurm {release}, but "
@@ -145,7 +159,7 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
     new: dict[str, str | None] = {posixpath.basename(path): text for path, text in files.texts.items()}
     # A file that we neither wrote nor want is left alone.
     ours = {posixpath.basename(path) for path in surveys.controller["manifest"]["files"]}
-    new = {name: text for name, text in new.items() if text or name in ours}
+    new = {name: text for name, text in new.items() if (text or name in ours) and name != "slurmdbd.conf"}
     edited = Meaning.of(on_disk["slurm.conf"]).keys if on_disk["slurm.conf"] != applied else {}
     texts = [on_disk["slurm.conf"]] if "clustername" in edited or not applied else []
     baselines = [on_disk | {"slurm.conf": text} for text in (*texts, applied) if text]
@@ -164,6 +178,8 @@ def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[s
         "policy": settings.policy.for_role(),
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
         "spank_lua": settings.spank_lua.declared(node_action),
-        "config_actions": actions,
+        # These two read slurm.conf only as they start, and care for little in it.
+        "config_actions": actions
+        | dict.fromkeys(("sackd", "slurmrestd"), [RESTART] if RESTART in actions["slurmd"] else []),
         "node_action": node_action,
     }

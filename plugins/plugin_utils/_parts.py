@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol, cast
 class Call(NamedTuple):
     module: str
     arguments: dict[str, Any]
-    needs_secrets: bool = False
+    # The names of those that the module is given.
+    secrets: tuple[str, ...] = ()
     # Argument -> the file on the control node whose copy it names.
     uploads: dict[str, str] | None = None
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..module_utils._hostlist import fold
-from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, dumps
+from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, SLURMDBD_CONF, dumps
 from ..module_utils._lock import HOLD_REASON
 from ..module_utils._slurm import fault
 from ..module_utils._versions import traits
-from . import _lua_rehearsals
+from . import _configless, _lua_rehearsals
 from ._changes import NODE, PARTITION, RELOAD, RESTART
 from ._declarations import Declarations, File
+from ._failover.lead import unproven
+from ._guards import relies_on_database
 from ._installs import plan_installs
 from ._model import Cluster
 from ._refusal import Refusal, by_message
@@ -20,6 +22,7 @@ from ._surveys import Surveys, is_member
 from ._work import STAGES, Work, compare, describe, empty_work, staged
 
 NEW_NODE_REASON = "new node, not yet put in service"
+_MANY = frozenset({"compute", "submit", "login"})
 Calls = dict[str, dict[str, Any]]  # host -> module arguments
 
 
@@ -35,18 +38,32 @@ class Plan:
     broken: set[str] = field(default_factory=set)
     # Node -> its host, and the start time of a slurmd that the change replaces.
     expected: dict[str, tuple[str, int | None]] = field(default_factory=dict)
-    needs_key: bool = False
+    # The secrets that some host is to get.
+    secrets: set[str] = field(default_factory=set)
+    # The database hosts without which the controller must not take the change.
+    vital: set[str] = field(default_factory=set)
+    # The controllers that must show that they share the state.
+    unproven: list[str] = field(default_factory=list)
 
 
 def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: Declarations, in_run: set[str]) -> Plan:
     declared.files += _bookkeeping(settings, cluster, declared)
-    digests = {file.path: cluster.key.digest if file.secret else file.digest() for file in declared.files}
+    if settings.control.configless:
+        declared.files = _configless.with_stubs(declared.files)
     by_roles = {roles: declared.for_roles(roles) for roles in {host.roles for host in settings.hosts.values()}}
+    digests = {roles: _digests(one, cluster) for roles, one in by_roles.items()}
     own = {name: by_roles[host.roles] for name, host in settings.hosts.items() if name in in_run and name in surveys.of}
-    _refuse_partial_change(settings, surveys, cluster, by_roles, digests, in_run)
+    lead = settings.hosts[settings.controller].roles
+    _refuse_partial_change(settings, surveys, cluster, by_roles[lead], digests[lead], in_run)
 
     cluster_has = surveys.controller["manifest"]["files"]
-    works = {host: compare(surveys.of[host], own[host], digests, cluster_has) for host in own}
+    works = {
+        host: compare(surveys.of[host], own[host], digests[settings.hosts[host].roles], cluster_has) for host in own
+    }
+    cached = _configless.served_digest(surveys)
+    for host in (host for host in works if "served" in settings.hosts[host].roles):
+        services = {service.name for service in own[host].services}
+        _configless.adjust(works[host], surveys.of[host], services, cluster.for_roles["config_actions"], cached)
     replaced = _order_nodes(settings, surveys, cluster, works)
     plan = Plan(calls={stage: {} for stage in (*STAGES, "rollback")})
     plan.calls["install"] = plan_installs(settings, surveys, cluster, own)
@@ -55,20 +72,29 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     plan.broken = set(surveys.members) - plan.healthy | (
         set() if own_node and not fault(own_node) else {settings.controller}
     )
-    plan.contents = {file.path: file.content for file in declared.files if file.content is not None}
-    plan.needs_key = any(file.secret for work in works.values() for file in work.writes)
+    # Of two files with one path, the later is the stub of a served host.
+    plan.contents = {file.path: file.content for file in reversed(declared.files) if file.content is not None}
+    plan.secrets = {file.secret for work in works.values() for file in work.writes if file.secret}
+    plan.unproven = unproven(settings, surveys, any(change.key == "statesavelocation" for change in cluster.changes))
+    if not surveys.established or relies_on_database(cluster.changes):
+        plan.vital = set(settings.orders["database"])
     shown: set[tuple[str, str | None]] = set()
     for host, work in works.items():
         for stage, call in staged(work, surveys.of[host], own[host].services).items():
             _choose_diffs(call, work, surveys.of[host]["files"], shown)
+            for entry, file in zip(call["files"], work.writes, strict=False):
+                entry |= {"content": file.content} if file.content != plan.contents.get(file.path) else {}
             plan.calls[stage][host] = call
-        services = [{"name": service.name, "log": service.log} for service in own[host].services]
-        plan.calls["rollback"][host] = empty_work() | {"services": services}
+        plan.calls["rollback"][host] = empty_work() | {"services": [service.entry() for service in own[host].services]}
     _instruct_controller(settings, surveys, cluster, plan)
-    plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan.healthy)
+    _instruct_database(settings, surveys, cluster, plan)
+    served = _configless.served_paths(declared)
+    plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan, served, bool(cluster.changes))
     _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"])
     plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
     plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
+    if served and RELOAD in cluster.for_roles["config_actions"]["slurmctld"]:
+        _expect_fan_out(settings, surveys, cluster, plan, in_run)
     plan.summary = _summary(surveys, cluster, plan, works)
     return plan
 
@@ -82,10 +108,18 @@ def held(cluster: Cluster) -> dict[str, list[str]]:
     }
 
 
+def _digests(declared: Declarations, cluster: Cluster) -> dict[str, str | None]:
+    return {file.path: cluster.keys[file.secret].digest if file.secret else file.digest() for file in declared.files}
+
+
 def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -> list[File]:
     # With these digests in the record, a change to files that the controller lacks still shows on it.
-    controller = settings.hosts[settings.controller].roles
-    elsewhere = {file.path: file.digest() for file in declared.files if controller.isdisjoint(file.hosts)}
+    common = frozenset.intersection(*(host.roles for host in settings.having("controller")))
+    elsewhere = {
+        file.path: file.digest()
+        for file in declared.files
+        if common.isdisjoint(file.hosts) and not _MANY.isdisjoint(file.hosts)
+    }
     record = dumps(cluster.record.stored() | {"files": elsewhere})
     return [
         File(RECORD, ["all"], record, mode="0600", quiet=True),
@@ -97,24 +131,30 @@ def _refuse_partial_change(
     settings: Settings,
     surveys: Surveys,
     cluster: Cluster,
-    by_roles: dict[frozenset[str], Declarations],
+    shared: Declarations,
     digests: dict[str, str | None],
     in_run: set[str],
 ) -> None:
     """--limit may bring hosts up to the cluster's config, but not change it behind the backs of others."""
     cluster_has = surveys.controller["manifest"]["files"]
-    shared = by_roles[settings.hosts[settings.controller].roles].files
     changing = [
         file
-        for file in shared
+        for file in shared.files
         if cluster_has.get(file.path) != digests[file.path] or (file.secret and not digests[file.path])
     ]
+    # Slurm takes a served file to the nodes. The few hosts with a copy of their own can wait for a later run.
+    fans_out = settings.control.configless and _configless.reaches_by_itself(cluster.changes, cluster.release)
+    readers = {
+        role
+        for file in changing
+        for role in (file.hosts if file.hosts != ["configured"] else ["controller"] if fans_out else ["all"])
+    }
     left_behind = [
         host.name
         for host in settings.hosts.values()
         if host.name not in in_run
-        and any(not host.roles.isdisjoint(file.hosts) for file in changing)
-        and (host.name == settings.controller or not _is_dead(host.node_name, surveys, cluster))
+        and not host.roles.isdisjoint(readers)
+        and ("controller" in host.roles or not _is_dead(host.node_name, surveys, cluster))
     ]
     if left_behind:
         what = ", ".join(file.path for file in changing if not file.quiet) or "files of the cluster"
@@ -154,7 +194,11 @@ def _order_nodes(settings: Settings, surveys: Surveys, cluster: Cluster, works: 
     for host in settings.having("compute"):
         if (work := works.get(host.name)) is None:
             continue
-        if host.node_name in redefined and work.writes and surveys.of[host.name]["services"]["slurmd"]["active"]:
+        if (
+            host.node_name in redefined
+            and (work.writes or "served" in host.roles)
+            and surveys.of[host.name]["services"]["slurmd"]["active"]
+        ):
             work.actions["slurmd"] = {RESTART}
             if host.node_name in invalidated:
                 work.pause["slurmd"] = cluster.longest_pause
@@ -179,34 +223,68 @@ def _instruct_controller(settings: Settings, surveys: Surveys, cluster: Cluster,
         service["drain"] = {"nodes": added, "reason": NEW_NODE_REASON if settings.new_nodes_drained else HOLD_REASON}
 
 
+def _instruct_database(settings: Settings, surveys: Surveys, cluster: Cluster, plan: Plan) -> None:
+    controllers = [surveys.of[host.name] for host in settings.having("controller") if host.name in surveys.of]
+    for call in plan.calls["database"].values():
+        for service in (service for service in call["services"] if service["name"] == "slurmdbd"):
+            service["cluster"] = {
+                "name": cluster.for_roles["name"],
+                "id": surveys.controller["controller"]["cluster_id"],
+                "addresses": [address for survey in controllers for address in survey["addresses"]],
+            }
+
+
+def _expect_fan_out(settings: Settings, surveys: Surveys, cluster: Cluster, plan: Plan, in_run: set[str]) -> None:
+    """Nodes that --limit leaves out get the change all the same, so they are verified like the rest."""
+    for host in settings.having("served_node"):
+        node = surveys.live_nodes.get(host.node_name)
+        if host.name not in in_run and node and node["started"] and not fault(node):
+            plan.expected[host.node_name] = (host.name, node["started"] if traits(cluster.release).reexecutes else None)
+            plan.healthy.add(host.name)
+            plan.broken.discard(host.name)
+
+
 def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[tuple[str, str | None]]) -> None:
     """Show each different diff once, however many hosts share it."""
     for entry, file in zip(call["files"], work.writes, strict=False):
-        version = (file.path, (found.get(file.path) or {}).get("digest"))
+        version = (file.path, f"{(found.get(file.path) or {}).get('digest')} {file.digest()}")
         entry["show"] = not file.quiet and not file.secret and version not in shown
         shown.add(version)
 
 
-def _rehearsals(settings: Settings, surveys: Surveys, works: dict[str, Work], healthy: set[str]) -> Calls:
+def _rehearsals(
+    settings: Settings, surveys: Surveys, works: dict[str, Work], plan: Plan, served: list[str], is_changing: bool
+) -> Calls:
     """The controller rehearses whatever it is about to read, and so does one node of each kind."""
     calls: Calls = {}
     kinds = set()
-    for name, work in works.items():
+    # Served nodes outside --limit have been surveyed to stand for the others.
+    samples = {host.name: Work() for host in settings.having("served_node") if host.name in surveys.of}
+    for name, work in (samples | works).items():
         host, survey = settings.hosts[name], surveys.of[name]
-        writes = [file.path for file in work.writes if file.path.startswith(CONFIG_FOLDER + "/") and not file.secret]
-        removals = [path for path in work.removals if path.startswith(CONFIG_FOLDER + "/")]
+        writes = [file.path for file in work.writes if _is_config(file.path) and not file.secret]
+        removals = [path for path in work.removals if _is_config(path)]
+        if "served" in host.roles and (writes or removals or is_changing):
+            writes = list(dict.fromkeys([*served, *writes]))
         daemons = []
         if "controller" in host.roles and (writes or removals or work.actions.get("slurmctld")):
             daemons.append("slurmctld")
+        if SLURMDBD_CONF in (file.path for file in work.writes):
+            daemons.append("slurmdbd")
         if "compute" in host.roles and (writes or removals):
             hardware = tuple(value for key, value in sorted(survey["hardware"].items()) if key != "RealMemory")
             stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
-            kind = (survey["platform"], survey["version"], hardware, stated and stated.value, name in healthy)
+            kind = (survey["platform"], survey["version"], hardware, stated and stated.value, name in plan.healthy)
             daemons += ["slurmd"] if kind not in kinds else []
             kinds.add(kind)
-        if daemons and survey["version"]:
+        # In check mode, the plugin that the new config names may be yet to come.
+        if daemons and survey["version"] and not survey.get("awaits_jwt"):
             calls[name] = {"daemons": daemons, "writes": writes, "removals": removals, "node_name": host.node_name}
     return calls
+
+
+def _is_config(path: str) -> bool:
+    return path.startswith(CONFIG_FOLDER + "/") and path != SLURMDBD_CONF
 
 
 def _expected(

@@ -3,9 +3,11 @@
 from typing import Any
 
 from ..module_utils._lock import HOLD_REASON
+from ._casting import cast, expect_jwt
 from ._declarations import Declarations
+from ._failover.lead import choose_lead
 from ._holder import check_lock, this_run
-from ._model import Cluster, build_cluster
+from ._model import Cluster, build_cluster, cluster_release
 from ._plan import make_plan
 from ._refusal import Refusal, Verdict
 from ._run import DONE, Outcome, Run
@@ -16,9 +18,23 @@ from ._surveys import Surveys, questions
 def begin(run: Run, settings: Settings, pid: int, check_mode: bool) -> None:
     run.reset()
     run.put("settings", settings)
-    run.put("run", {"holder": this_run(pid), "check_mode": check_mode, "controller": settings.controller})
+    run.put(
+        "run",
+        {
+            "holder": this_run(pid),
+            "check_mode": check_mode,
+            "controller": settings.controller,
+            "controllers": settings.orders["controller"],
+        },
+    )
     run.put("hosts", list(settings.hosts))
-    run.put("questions", (questions(settings), {host.name for host in settings.having("compute")}))
+    run.put(
+        "questions",
+        (
+            questions(settings),
+            {role: {host.name for host in settings.having(role)} for role in ("controller", "compute", "database")},
+        ),
+    )
 
 
 def latest_surveys(run: Run) -> dict[str, Outcome]:
@@ -35,17 +51,30 @@ def latest_surveys(run: Run) -> dict[str, Outcome]:
 
 
 def answers(run: Run) -> Surveys:
-    latest, controller = latest_surveys(run), run.get("run")["controller"]
-    if latest[controller].status != DONE:
+    """The first call after the survey also settles which controller the run works through."""
+    latest, this = latest_surveys(run), run.get("run")
+    answered = {host: outcome.results[0] for host, outcome in latest.items() if outcome.status == DONE}
+    if not run.hosts_of("lock"):
+        this["controller"] = choose_lead(this["controllers"], answered)
+        run.put("run", this)
+    controller = this["controller"]
+    if controller not in answered:
         raise Refusal(f"The controller {controller} is needed for any run, but: {latest[controller].message}")
-    return Surveys({host: outcome.results[0] for host, outcome in latest.items() if outcome.status == DONE}, controller)
+    return Surveys(answered, controller)
 
 
 def model(run: Run) -> dict[str, Any]:
     """Work out the cluster, and return what the roles need to know of it."""
     settings, surveys = run.get("settings"), answers(run)
+    settings = cast(settings, surveys.controller_name, cluster_release(settings, surveys))
+    run.put("settings", settings)
+    alternatives = settings.config.single.get("authalttypes")
+    if settings.having("rest") or "jwt_key" in settings.supplied_keys or (alternatives and "jwt" in alternatives.value):
+        for survey in (survey for survey in surveys.of.values() if "controller" in survey or "database" in survey):
+            expect_jwt(survey)
     verdict = Verdict(settings.consent)
-    check_lock(surveys.controller["controller"]["lock"], surveys.controller["time"], run.get("run")["holder"], verdict)
+    for host, lock in surveys.locks.items():
+        check_lock(lock, surveys.of[host]["time"], run.get("run")["holder"], verdict)
     verdict.raise_if_refused()
     cluster = build_cluster(settings, surveys)
     run.put("surveys", surveys)
@@ -79,13 +108,11 @@ def plan(run: Run) -> list[str]:
         controller = surveys.controller
         is_live = controller["change"] == lock.get("change") and not controller["manifest"]["pending"]
         change = (not is_live and lock.get("change")) or run.get("run")["holder"]["id"]
-        has_holds = (
-            lock.get("partitions")
-            or lock.get("nodes")
-            or any(node["reason"] == HOLD_REASON for node in surveys.live_nodes.values())
-        )
-        is_stale = "holder" in lock or bool(has_holds)
-        run.put("lock", {"change": change, "surveyed_serial": lock.get("serial", 0), "is_stale": is_stale})
+        is_stale = any(
+            one.get(key) for one in surveys.locks.values() for key in ("holder", "partitions", "nodes")
+        ) or any(node["reason"] == HOLD_REASON for node in surveys.live_nodes.values())
+        serials = {host: one.get("serial", 0) for host, one in surveys.locks.items()}
+        run.put("lock", {"change": change, "serials": serials, "is_stale": is_stale})
     if made.summary or run.get("lock")["is_stale"]:
         # Each host's task reads its own share only.
         for stage, calls in made.calls.items():

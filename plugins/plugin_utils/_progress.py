@@ -7,8 +7,10 @@ their outcomes, and the report at the end fails the run.
 from functools import cached_property
 from typing import Any
 
-from . import _lua_rehearsals, _spank_stages
+from ..module_utils._slurm import fault
+from . import _configless, _lua_rehearsals, _spank_stages
 from ._deliveries import undelivered
+from ._failover import stages as failover
 from ._metrics_run import metrics_due
 from ._model import Cluster
 from ._parts import part_of
@@ -62,7 +64,7 @@ class Progress:
     @cached_property
     def refusal(self) -> str | None:
         """Why the run stops before it changes a live file."""
-        if refusal := _spank_stages.refusal(self.run) or self.run.get("refusal"):
+        if refusal := _spank_stages.refusal(self.run) or self.run.get("refusal") or failover.refusal(self.run):
             return str(refusal)
         for stage in ("lock", "secrets"):
             for host, outcome in self.run.outcomes(stage).items():
@@ -90,6 +92,8 @@ class Progress:
     @cached_property
     def is_harmed(self) -> bool:
         """Whether something that worked before has stopped working. A node that drops off the network has not."""
+        if self.plan.vital & set(self.troubles) and self.controller in self.plan.healthy:
+            return True
         return any(
             host in self.plan.healthy
             and not self._was_broken_node(host)
@@ -117,7 +121,11 @@ class Progress:
         return {host: Outcome(FAILED, message) for host, message in messages.items()}
 
     def _may_go_on(self) -> bool:
-        return not self.refusal and not self.is_harmed and self.controller not in self.troubles
+        return (
+            not self.refusal
+            and not self.is_harmed
+            and self.troubles.keys().isdisjoint({self.controller, *self.plan.vital})
+        )
 
     def _has_work(self, *stages: str) -> bool:
         return not self.refusal and any(self.plan.calls[stage] for stage in stages)
@@ -130,21 +138,32 @@ class Progress:
 
     def _hosts_planner(self) -> list[str]:
         in_run = self.run.hosts_of("survey")
-        return [self.controller] if self.controller in in_run else in_run[:1]
+        # It stays the same host when the lead is settled, since it holds the secrets.
+        answered = [host for host in self.run.get("run")["controllers"] if host in in_run]
+        answered.sort(key=lambda host: self.run.get("outcomes/survey", host).status != DONE)
+        return (answered or in_run)[:1]
 
     def _hosts_consult(self) -> list[str]:
-        return [] if self.controller in self.run.hosts_of("survey") else [self.controller]
+        return [host for host in self.run.get("run")["controllers"] if not self.run.get("outcomes/survey", host)]
 
     def _hosts_witness(self) -> list[str]:
+        settings, in_run = self.run.get("settings"), set(self.run.hosts_of("survey"))
         own = self.run.get("outcomes/survey", self.controller)
-        if not own or own.status != DONE or own.results[0]["survey"]["memory"]["record"]:
+        remembers = own and own.status == DONE and own.results[0]["survey"]["memory"]["record"]
+        needs_samples = settings.control.configless and len(in_run) < len(settings.hosts)
+        if remembers and not needs_samples:
             return []
-        return [host for host in [answers(self.run).witness()] if host]
+        try:
+            surveys = answers(self.run)
+        except Refusal:
+            return []
+        working = {name for name, node in surveys.live_nodes.items() if node["started"] and not fault(node)}
+        samples = _configless.samples(settings, surveys, in_run, working) if needs_samples else []
+        return [host for host in [surveys.witness(), *samples] if host]
 
     def _hosts_lock(self) -> list[str]:
-        return self._controller_if(
-            not self.refusal and (self._has_work("install", "plugin", *STAGES) or self.run.get("lock")["is_stale"])
-        )
+        wanted = not self.refusal and (self._has_work("install", "plugin", *STAGES) or self.run.get("lock")["is_stale"])
+        return sorted(self.run.get("lock")["serials"]) if wanted and not self.check_mode else []
 
     def _hosts_builders(self) -> list[str]:
         wanted = not self.refusal and not self.check_mode and undelivered(self.run)
@@ -166,6 +185,12 @@ class Progress:
         installed = self.run.hosts_of("install") or self.run.hosts_of("plugin")
         return self._hosts_planner() if installed and not self.check_mode else []
 
+    def _hosts_prover(self) -> list[str]:
+        return self._hosts_planner() if self.hosts("failover.mark") or self._hosts_samples() else []
+
+    def _hosts_samples(self) -> list[str]:
+        return sorted(set(self._hosts_rehearse()) - set(self.run.hosts_of("survey")))
+
     def _hosts_rehearse(self) -> list[str]:
         return [] if self.refusal else list(self.plan.calls["rehearse"])
 
@@ -176,10 +201,10 @@ class Progress:
         return self._controller_if(rehearsed and any(held(self.cluster).values()))
 
     def _hosts_secrets(self) -> list[str]:
-        return self._hosts_planner() if not self.refusal and self.plan.needs_key and not self.check_mode else []
+        return self._hosts_planner() if not self.refusal and self.plan.secrets and not self.check_mode else []
 
-    def _hosts_key_source(self) -> list[str]:
-        return [self.cluster.key.host] if self.cluster.key.host else self._hosts_planner()
+    def _hosts_key_sources(self) -> list[str]:
+        return sorted({self.cluster.keys[name].host or self._hosts_planner()[0] for name in self.plan.secrets})
 
     def _hosts_verifier(self) -> list[str]:
         return self._hosts_planner() if self._hosts_verify() else []
@@ -190,7 +215,8 @@ class Progress:
     def _hosts_diagnose(self) -> list[str]:
         verified = self.run.get("outcomes/verify", self.controller)
         faults = verified.results[0]["faults"] if verified and verified.status == DONE else {}
-        return [self.plan.expected[node][0] for node in faults][:_MOST_DIAGNOSED]
+        hosts = (self.plan.expected[node][0] for node in faults)
+        return [host for host in hosts if host in self.plan.calls["rollback"]][:_MOST_DIAGNOSED]
 
     def _to_roll_back(self) -> list[str]:
         if self.refusal or self.check_mode or not self.is_harmed:
@@ -206,7 +232,8 @@ class Progress:
         return [host for host in self._to_roll_back() if host == self.controller]
 
     def _hosts_revive(self) -> list[str]:
-        return [host for host, outcome in self.run.outcomes("restore").items() if outcome.status == DONE]
+        restored = [host for host, outcome in self.run.outcomes("restore").items() if outcome.status == DONE]
+        return [host for host in restored if host not in self.run.get("settings").orders["database"]]
 
     def _hosts_reverify(self) -> list[str]:
         return self._controller_if(self._to_roll_back())
@@ -215,4 +242,5 @@ class Progress:
         return [host for host in metrics_due(self.run) if host not in self.troubles] if self._may_go_on() else []
 
     def _hosts_unlock(self) -> list[str]:
-        return [host for host, outcome in self.run.outcomes("lock").items() if outcome.status == DONE]
+        locked = [host for host, outcome in self.run.outcomes("lock").items() if outcome.status == DONE]
+        return sorted(locked, key=lambda host: host == self.controller)

@@ -33,16 +33,16 @@ def judge(outcomes: dict[str, Outcome], plan: Plan, cluster: Cluster, controller
             )
         elif result["unable"]:
             message = f"The change cannot be rehearsed with {daemon} on {host}: {result['unable']}"
-            if daemon == "slurmctld" and controller in plan.healthy and result["jobs"] != 0:
+            if host == controller and daemon == "slurmctld" and controller in plan.healthy and result["jobs"] != 0:
                 verdict.harm(
                     ["unrehearsed:" + host],
                     message + "\nThe cluster may have jobs, and nothing shows that they are safe.",
                 )
             else:
                 verdict.warnings.append(message)
-        elif daemon == "slurmctld":
+        elif daemon == "slurmctld" and host == controller:
             _judge_jobs(result["ended"], cluster, verdict)
-        if daemon == "slurmctld" and result["jobs"] != 0:
+        if daemon == "slurmctld" and host == controller and result["jobs"] != 0:
             for harm in cluster.harms:
                 verdict.harm([harm.consent], harm.message + " Wait until the queue is empty.")
 

@@ -1,28 +1,27 @@
 """All that the administrator asks for, read and validated once."""
 
-import base64
-import binascii
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ..module_utils._layout import ARMOR, digest
+from ..module_utils._layout import ARMOR, SECRETS, digest
 from ..module_utils._versions import OLDEST_RELEASE
 from . import _input, _lines
 from ._build_settings import read_builders
+from ._control_plane import ControlPlane, check_database, read_mariadb, read_rest, read_slurmdbd
 from ._entries import Entry, Overrides, overrides_of
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
 from ._metrics import Metrics, read_metrics
 from ._policy import Policy, read_policy
 from ._refusal import BadInput, Consent, Verdict
+from ._secrets import supplied_secret
 from ._spank_scripts import SpankLua, plugstack_word, read_options, read_scripts
 from ._status_options import StatusOptions, read_status_options
 from ._variables import GROUPS, VARIABLES
 
 _T = TypeVar("_T")
-_KEY_BYTES = range(32, 65537)
 _URL = r"(https?|file)://[^\s]+"
 
 
@@ -37,7 +36,11 @@ class SpankPlugin:
 @dataclass(frozen=True)
 class Settings:
     hosts: dict[str, Host]
+    # The first in the inventory until the surveys are in, and then the one that the run works through.
     controller: str
+    # The controllers and the database hosts, each in the inventory's order.
+    orders: dict[str, list[str]]
+    control: ControlPlane
     config: _lines.Config
     nodes: dict[str, Overrides]
     partitions: list[_lines.Partition]
@@ -45,8 +48,8 @@ class Settings:
     gres: list[list[Entry]]
     cgroups: bool
     user: dict[str, Any]
-    # Only the digest: the settings are kept in a file.
-    supplied_key: str | None
+    # Only the digests: the settings are kept in a file.
+    supplied_keys: dict[str, str]
     policy: Policy
     spank_plugins: list[SpankPlugin]
     spank_lua: SpankLua
@@ -82,14 +85,23 @@ def read_settings(source: Source, files: Files) -> Settings:
 
     config = read("slurm_config", lambda value: _lines.read_config(value, verdict))
     lua_options = read("slurm_spank_lua", read_options)
-    key = None
-    try:
-        key = supplied_munge_key(source, controller, files)
-    except BadInput as error:
-        verdict.errors.append(str(error))
+    keys = {}
+    for name in SECRETS:
+        try:
+            if secret := supplied_secret(name, source, controller, files):
+                keys[name] = digest(secret)
+        except BadInput as error:
+            verdict.errors.append(str(error))
     settings = Settings(
         hosts=hosts,
         controller=controller,
+        orders={role: source.groups.get(GROUPS[role], []) for role in ("controller", "database")},
+        control=ControlPlane(
+            slurmdbd=read("slurmdbd_config", read_slurmdbd),
+            mariadb=read("slurm_mariadb_config", read_mariadb),
+            rest_listen=read("slurm_rest", lambda value: read_rest(value, verdict)),
+            configless=read("slurm_configless", lambda value: _input.boolean(value, "slurm_configless")),
+        ),
         config=config,
         nodes=read("slurm_nodes", lambda value: _lines.read_nodes(value, verdict)),
         partitions=read("slurm_partitions", lambda value: _lines.read_partitions(value, source.groups, hosts, verdict)),
@@ -97,7 +109,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         gres=read("slurm_gres_config", lambda value: _lines.read_gres(value, verdict)),
         cgroups=read("slurm_cgroups", lambda value: _input.boolean(value, "slurm_cgroups")),
         user=read("slurm_user", lambda value: _user(value, config, verdict)),
-        supplied_key=digest(key) if key else None,
+        supplied_keys=keys,
         policy=read("slurm_job_submit", lambda value: read_policy(value, files, verdict)),
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
         spank_lua=read("slurm_spank_lua_scripts", lambda value: read_scripts(value, lua_options, files, verdict)),
@@ -114,42 +126,11 @@ def read_settings(source: Source, files: Files) -> Settings:
         status=read("slurm_status", read_status_options),
         consent=read("slurm_allow", lambda value: Consent.of(_lines.each(value, "slurm_allow", _harm, verdict))),
     )
+    check_database(settings.control, settings.orders["database"], config.single, settings.user["name"], verdict)
     if not settings.having("compute") and not settings.nodes and not verdict.errors:
         verdict.errors.append("The cluster has no node; put a host in the group slurm_compute.")
     verdict.raise_if_refused()
     return settings
-
-
-def supplied_munge_key(source: Source, controller: str, files: Files) -> bytes | None:
-    """No message here may quote a value: a key in the wrong variable is still a key."""
-    written = source.written(controller)
-    path, encoded = (
-        source.value(controller, name) if name in written else None
-        for name in ("slurm_munge_key", "slurm_munge_key_base64")
-    )
-    if path and encoded:
-        raise BadInput("slurm_munge_key and slurm_munge_key_base64 are both set; keep one.")
-    if path and not (isinstance(path, str) and (re.fullmatch(r"[\w./~-]+\.key", path) or files.exists(path))):
-        raise BadInput(
-            "slurm_munge_key names no file beside the inventory or in the current folder; "
-            "if it is the key itself, put it in slurm_munge_key_base64."
-        )
-    if not path and not encoded:
-        return None
-    try:
-        key = (
-            files.binary(path, "slurm_munge_key")
-            if path
-            else base64.b64decode("".join(str(encoded).split()), validate=True)
-        )
-    except (binascii.Error, ValueError):
-        raise BadInput("slurm_munge_key_base64 is not base64; make it with: base64 munge.key") from None
-    if len(key) not in _KEY_BYTES:
-        raise BadInput(
-            f"slurm_munge_key{'' if path else '_base64'} has {len(key)} bytes, but a key takes from "
-            f"{_KEY_BYTES[0]} to {_KEY_BYTES[-1]}; make one with: head -c 128 /dev/urandom"
-        )
-    return key
 
 
 def _user(value: Any, config: _lines.Config, verdict: Verdict) -> dict[str, Any]:

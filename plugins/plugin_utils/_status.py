@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..module_utils import _usage
+from ..module_utils._client import IN_CHARGE, STANDING_BY
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault
 from ._run import DONE, UNREACHABLE, Outcome
@@ -20,6 +21,7 @@ def make_status(
     nodes: Nodes | None,
     drift: Mapping[str, str],
     refusal: str | None = None,
+    others: Iterable[str] = (),
 ) -> Status:
     """`nodes` is None if slurmctld does not answer, and `refusal` says why there is no plan to compare with."""
     answered = {host: outcome.results[0] for host, outcome in surveys.items() if outcome.status == DONE}
@@ -30,7 +32,7 @@ def make_status(
     status = {
         "format": FORMAT,
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        "controllers": [{"host": controller, "state": state}],
+        "controllers": [{"host": controller, "state": state}, *(_other(host, controller, answered) for host in others)],
         "versions": _grouped(["version"], ((host, [survey["version"]]) for host, survey in answered.items())),
         "partitions": None if nodes is None else _partitions(list(usage.values())),
         "out_of_service": _grouped(["state", "reason"], _out_of_service(nodes or {}, usage)),
@@ -40,6 +42,14 @@ def make_status(
         "unread": _grouped(["error"], ((host, [message]) for host, message in unread.items())),
     }
     return status | {"problems": _problems(status)}
+
+
+def _other(host: str, lead: str, answered: Mapping[str, Any]) -> dict[str, str]:
+    """A further controller, as the lead's survey saw it."""
+    if host not in answered or lead not in answered:
+        return {"host": host, "state": "unknown"}
+    seen = answered[lead]["controller"]["controllers"].get(answered[host]["hostname"])
+    return {"host": host, "state": "standby" if seen == STANDING_BY else "up" if seen == IN_CHARGE else "down"}
 
 
 def _partitions(nodes: list[_usage.Node]) -> dict[str, Any]:
@@ -84,7 +94,7 @@ def _problems(status: Status) -> dict[str, str]:
         "unreachable": (total([status["unreachable"], *status["unread"]]), "host", "not read"),
     }
     problems = {}
-    if any(controller["state"] != "up" for controller in status["controllers"]):
+    if any(controller["state"] not in ("up", "standby") for controller in status["controllers"]):
         problems["controller"] = "no answer from slurmctld"
     for kind, (number, noun, what) in counted.items():
         if number:

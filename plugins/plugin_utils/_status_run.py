@@ -15,7 +15,19 @@ def status_of(run: Run, nodes: Nodes | None) -> Status:
     for stage in STAGES:
         surveys.update({host: ended for host, ended in run.outcomes(stage).items() if ended.status == UNREACHABLE})
     refusal = run.get("refusal")
-    return make_status(run.get("run")["controller"], surveys, nodes, {} if refusal else _drift(run), refusal)
+    lead, controllers = run.get("run")["controller"], run.get("run")["controllers"]
+    others = [host for host in controllers if host != lead]
+    status = make_status(lead, surveys, nodes, {} if refusal else _drift(run), refusal, others)
+    return _after_starts(status, run)
+
+
+def _after_starts(status: Status, run: Run) -> Status:
+    """A controller that this run has started was surveyed before that."""
+    for other in status["controllers"][1:]:
+        outcome = None if run.get("run")["check_mode"] else run.get("outcomes/nodes", other["host"])
+        if outcome and outcome.status == DONE:
+            other["state"] = "started"
+    return status
 
 
 def surveyed_nodes(run: Run) -> Nodes | None:

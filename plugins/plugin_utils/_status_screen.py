@@ -12,7 +12,13 @@ _LABEL_WIDTH = 16
 _HOSTS_WIDTH = 44
 _NAME_WIDTH = 24
 _MOST_PARTITIONS = 12
-_CONTROLLER = {"up": "slurmctld answers", "down": "slurmctld does not answer", "unknown": "could not be asked"}
+_CONTROLLER = {
+    "up": "slurmctld answers",
+    "started": "slurmctld was started",
+    "standby": "slurmctld stands by",
+    "down": "slurmctld does not answer",
+    "unknown": "could not be asked",
+}
 
 
 def screen(status: Status) -> list[str]:

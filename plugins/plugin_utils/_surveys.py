@@ -8,14 +8,17 @@ from ..module_utils._check import host_needs
 from ..module_utils._layout import SLURM_CONF
 from ..module_utils._versions import UNKNOWN_RELEASE
 from ._config_files import Site, config_files
+from ._control_keys import Server
 from ._discovery import Survey
 from ._settings import Settings
 
 
 def questions(settings: Settings) -> dict[str, Any]:
     """The questions for every host, and under "controller" the further ones for that."""
-    files = config_files(settings, Site(UNKNOWN_RELEASE, "controller", False, {}, []))
+    files = config_files(settings, Site(UNKNOWN_RELEASE, [Server("controller")], False, {}, []))
     needs = host_needs(files.texts)
+
+    servers = sorted({host.node_name for role in settings.orders for host in settings.having(role)})
 
     def named(kind: str) -> list[str]:
         return sorted({need.name for need in needs if need.kind == kind})
@@ -32,18 +35,26 @@ def questions(settings: Settings) -> dict[str, Any]:
         "controller": {
             "state_folder": files.value("StateSaveLocation") or "",
             "node_names": [host.node_name for host in settings.having("compute")],
+            "servers": servers if len(servers) > 1 else [],
         },
     }
 
 
 def runs_slurm(survey: Survey) -> bool:
-    daemons = (survey["services"][name]["active"] for name in ("slurmctld", "slurmd"))
+    daemons = (survey["services"][name]["active"] for name in ("slurmctld", "slurmd", "slurmdbd"))
     return bool(survey["files"][SLURM_CONF]) and any(daemons)
 
 
 def is_member(survey: Survey) -> bool:
     """Whether the host is part of a cluster already, ours or not."""
     return bool(survey["manifest"]["services"]) or runs_slurm(survey)
+
+
+def _has_run(survey: Survey, besides: set[str]) -> bool:
+    active = {
+        name for name in ("slurmctld", "slurmd") if survey["files"][SLURM_CONF] and survey["services"][name]["active"]
+    }
+    return bool({*active, *survey["manifest"]["services"]} - besides)
 
 
 def has_foreign_config(survey: Survey) -> bool:
@@ -69,9 +80,16 @@ class Surveys:
     @cached_property
     def established(self) -> bool:
         """Whether slurmctld has ever run. Other hosts are set up only after it has."""
-        return (
-            bool(self.members) or runs_slurm(self.controller) or "slurmctld" in self.controller["manifest"]["services"]
-        )
+        # slurmdbd alone comes before it.
+        earlier = {"munge", "mariadb", "slurmdbd"}
+        hosts = [self.of[host] for host in self.members if "database" not in self.of[host]]
+        hosts += [self.of[host] for host in self.members if _has_run(self.of[host], earlier)]
+        return bool(hosts) or _has_run(self.controller, earlier)
+
+    @property
+    def locks(self) -> dict[str, dict[str, Any]]:
+        """Each controller has its own, so that a failover loses none."""
+        return {host: survey["controller"]["lock"] for host, survey in self.of.items() if "controller" in survey}
 
     @property
     def live_nodes(self) -> dict[str, dict[str, Any]]:
@@ -85,7 +103,9 @@ class Surveys:
 
     def witness(self) -> str | None:
         """The member to ask for what a reinstalled controller has forgotten."""
-        ours = [host for host in self.members if self.of[host]["manifest"]["services"]]
+        ours = [
+            host for host in self.members if self.of[host]["manifest"]["services"] and "memory" not in self.of[host]
+        ]
         if self.memory["record"] or not ours:
             return None
         return max(ours, key=lambda host: (self.of[host]["files"][SLURM_CONF] or {}).get("modified", 0))

@@ -6,11 +6,10 @@ from typing import Any
 PREFIX = "slurm_"
 
 # Role -> inventory group.
-GROUPS = {role: PREFIX + role for role in ("controller", "compute", "login", "metrics")}
+GROUPS = {role: PREFIX + role for role in ("controller", "compute", "login", "database", "rest", "metrics")}
 BUILDER_GROUP = "slurm_builder"
 # Names that are kept for features which this release lacks. Using one is an error, not a silent nothing.
-RESERVED_GROUPS = ("slurm_database", "slurm_rest")
-RESERVED_VARIABLES = ("slurmdbd_config", "slurm_accounting", "slurm_configless")
+RESERVED_VARIABLES = ("slurm_accounting",)
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,51 @@ _ALL = [
         "files/munge.key",
     ),
     Variable("slurm_munge_key_base64", None, "The munge key itself, in base64.", '"{{ vault_munge_key }}"'),
+    Variable(
+        "slurm_auth_key",
+        None,
+        "The same for the key of auth/slurm, which `slurm_config.AuthType` switches on.",
+        "files/slurm.key",
+    ),
+    Variable("slurm_auth_key_base64", None, "That key itself, in base64.", '"{{ vault_slurm_key }}"'),
+    Variable(
+        "slurm_jwt_key",
+        None,
+        "The same for the key that signs tokens. Giving one switches JWT on, as a `slurm_rest` host does.",
+        "files/jwt.key",
+    ),
+    Variable("slurm_jwt_key_base64", None, "That key itself, in base64.", '"{{ vault_jwt_key }}"'),
+    Variable(
+        "slurmdbd_config",
+        {},
+        "Any slurmdbd.conf key, over the defaults: see [Accounting](accounting.md). `StorageHost` names an external "
+        "database, and `StoragePass` is the same as `slurm_database_password`.",
+        "{PurgeJobAfter: 24months}",
+    ),
+    Variable(
+        "slurm_database_password",
+        None,
+        "slurmdbd's password for the database. By default the one in use is kept, or a random one is made.",
+        '"{{ vault_database_password }}"',
+    ),
+    Variable(
+        "slurm_mariadb_config",
+        {},
+        "Options of the MariaDB server, over the defaults. `null` removes a default.",
+        "{innodb_buffer_pool_size: 16G}",
+    ),
+    Variable(
+        "slurm_rest",
+        {},
+        "`listen` lists the addresses of [slurmrestd](rest.md), by default `127.0.0.1:6820`.",
+        '{listen: ["0.0.0.0:6820"]}',
+    ),
+    Variable(
+        "slurm_configless",
+        False,
+        "Compute and login hosts [take their config from the controller](configless.md).",
+        "true",
+    ),
     Variable(
         "slurm_job_submit",
         {},

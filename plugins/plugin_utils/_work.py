@@ -7,8 +7,8 @@ from ._changes import RELOAD, RESTART
 from ._declarations import Declarations, File, Place, Service
 from ._discovery import Survey
 
-# Running nodes get their files, then the controller takes the change, then nodes start or restart.
-STAGES = ("files", "controller", "nodes")
+# slurmdbd comes up, running nodes get their files, the controller takes the change, and nodes start or restart.
+STAGES = ("database", "files", "controller", "nodes")
 
 
 @dataclass
@@ -24,9 +24,11 @@ class Work:
     retire: list[str] = field(default_factory=list)
     # Services that another host will reload. A rollback must still restart them.
     reloaded_remotely: list[str] = field(default_factory=list)
+    # Whether its files must wait until the controller has taken the change.
+    waits: bool = False
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        return any(value for name, value in vars(self).items() if name != "reloaded_remotely")
 
     def drop_reload(self, service: str) -> None:
         if self.actions.get(service) == {RELOAD}:
@@ -68,17 +70,24 @@ def compare(
         if not state["active"]:
             work.actions[service.name] = {RESTART} | (actions & {RELOAD} if service.stage == "controller" else set())
         elif actions or not state["enabled"] or service.name not in manifest["services"]:
-            work.actions[service.name] = actions
+            # A controller that stands by takes no reconfigure.
+            is_standby = service.name == "slurmctld" and service.stage != "controller"
+            work.actions[service.name] = {RESTART} if actions and is_standby else actions
     work.retire = sorted(set(manifest["services"]) - {service.name for service in declared.services})
     return work
 
 
 def staged(work: Work, survey: Survey, services: list[Service]) -> dict[str, dict[str, Any]]:
     """The `work` argument of host_apply for each stage. A host gets as few calls as the order allows."""
-    if any(service.stage == "controller" for service in services):
+    names = {service.name for service in services}
+    if "slurmdbd" in names:
+        first = "database"
+    elif any(service.stage == "controller" for service in services):
         first = "controller"
+    elif work.waits or ("slurmctld" in names and "slurmd" not in names):
+        first = "nodes"
     elif work.retire or any(
-        service.stage == "nodes" and survey["services"][service.name]["active"] for service in services
+        service.name == "slurmd" and survey["services"][service.name]["active"] for service in services
     ):
         first = "files"
     else:
@@ -102,7 +111,7 @@ def staged(work: Work, survey: Survey, services: list[Service]) -> dict[str, dic
     for service in services:
         if service.name in work.actions:
             call = calls.setdefault(max(first, service.stage, key=STAGES.index), empty_work())
-            call["services"].append({"name": service.name, "log": service.log})
+            call["services"].append(service.entry())
             call["owed"][service.name] = sorted(work.actions[service.name])
     return calls
 

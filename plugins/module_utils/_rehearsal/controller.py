@@ -7,9 +7,10 @@ import socket
 import time
 from typing import List, NamedTuple, Optional
 
+from .._client import client_config
 from .._commands import HostError
 from . import jobs, network, stand_ins, state, view
-from .live import LiveController, client_config
+from .live import LiveController
 from .process import Process
 from .settings import Settings
 from .stage import Request, Stage
@@ -101,7 +102,7 @@ def _perform(stage: Stage, copy: state.State) -> Outcome:
 
 def _ask(stage: Stage, daemon: Process, hostname: str, argv: List[str]) -> Optional[str]:
     """Run a command against the rehearsed controller. None means that the controller died."""
-    config = client_config(stage.settings, host=f"{hostname}({network.OWN_ADDRESS})", timeout=100)
+    config = client_config(stage.settings.values, hosts=[f"{hostname}({network.OWN_ADDRESS})"], timeout=100)
     view.put(_CLIENT_CONFIG, os.fsencode(config))
     command = stage.start(argv, 0, SLURM_CONF=_CLIENT_CONFIG, **jobs.SQUEUE_ENVIRONMENT)
     if daemon.lives_until(lambda: command.exit_code is not None, stage.deadline) and command.exit_code == 0:

@@ -54,6 +54,8 @@ def for_controller(settings: Settings, known_tres: bytes) -> Dict[str, str]:
     if settings.get("AccountingStorageType") == "accounting_storage/slurmdbd":
         # The controller's cache of the database is minutes old, and no new TRES can be added to it.
         forced["AccountingStorageType"] = "accounting_storage/none"
+        # Some releases crash on these with no database.
+        changes["PriorityFlags"] = lambda value: re.sub("(?i)NO_FAIR_TREE|DEPTH_OBLIVIOUS", "ACCRUE_ALWAYS", value)
         tracked = settings.get("AccountingStorageTRES").lower().split(",")
 
         def is_known(name: str) -> bool:

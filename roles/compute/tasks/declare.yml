@@ -9,6 +9,10 @@
     files:
       - path: /etc/logrotate.d/slurmd
         content: "{{ lookup('ansible.builtin.template', role_path ~ '/../config/templates/logrotate.j2') }}"
+      - path: /etc/systemd/system/slurmd.service.d/hpcops-slurm-configless.conf
+        hosts: [served_node]
+        content: "{{ lookup('ansible.builtin.template', 'configless.conf.j2') }}"
+        notify: {slurmd: [restart]}
     services:
       - {name: slurmd, stage: nodes, log: "{{ __slurm_cluster.paths.SlurmdLogFile }}"}
   vars:

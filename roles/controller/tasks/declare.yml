@@ -13,8 +13,19 @@
       # It takes the place of Debian's, since logrotate refuses a log that is named twice.
       - path: /etc/logrotate.d/slurmctld
         content: "{{ lookup('ansible.builtin.template', role_path ~ '/../config/templates/logrotate.j2') }}"
+      - path: /etc/slurm/generation
+        hosts: "{{ ['controller'] if __slurm_cluster.generation else [] }}"
+        content: "{{ __slurm_cluster.generation }}"
+        notify: {slurmctld: [reload]}
+        quiet: true
     services:
-      - {name: slurmctld, stage: controller, log: "{{ __slurm_cluster.paths.SlurmctldLogFile }}"}
+      - name: slurmctld
+        hosts: [lead]
+        stage: controller
+        log: "{{ __slurm_cluster.paths.SlurmctldLogFile }}"
+        facts: {serves: "{{ __slurm_cluster.conf_server }}"}
+      # Until the change has worked on the lead, the others can still take over with the old config.
+      - {name: slurmctld, hosts: [standby], stage: nodes, log: "{{ __slurm_cluster.paths.SlurmctldLogFile }}"}
   vars:
     __slurm_rotated:
       daemon: slurmctld

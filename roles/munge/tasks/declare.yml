@@ -1,4 +1,5 @@
 - name: Declare munge and its key
+  when: "'munge_key' in __slurm_cluster.secrets"
   hpcops.slurm.declare:
     hosts: [all]
     packages: [munge]
@@ -7,4 +8,4 @@
     files:
       - {path: /etc/munge/munge.key, secret: munge_key, owner: munge, mode: "0400", notify: {munge: [restart]}}
     services:
-      - {name: munge, stage: files}
+      - {name: munge, stage: database}

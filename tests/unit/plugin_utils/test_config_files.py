@@ -5,6 +5,7 @@ import pytest
 from plugins.module_utils._grammar import parse
 from plugins.plugin_utils._changes import NODE, Meaning
 from plugins.plugin_utils._config_files import Site, config_files
+from plugins.plugin_utils._control_keys import Server
 from plugins.plugin_utils._model import check_offline
 from plugins.plugin_utils._refusal import Refusal
 from tests.unit.plugin_utils.world import HARDWARE, cluster_of, conf_of, controller, settings_of, survey
@@ -66,7 +67,9 @@ def test_flags_of_features_join_the_users(tmp_path):
     settings = settings_of(
         folder=tmp_path, slurm_config={"JobSubmitPlugins": "logging"}, slurm_job_submit={"script": "s.lua"}
     )
-    assert config_files(settings, Site("24.11", "ctl", True, {}, [])).value("JobSubmitPlugins") == "logging,lua"
+    assert (
+        config_files(settings, Site("24.11", [Server("ctl")], True, {}, [])).value("JobSubmitPlugins") == "logging,lua"
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,7 +121,7 @@ def test_no_value_smuggles_in_a_key_or_a_line(seed):
         except Refusal:
             continue
         accepted += 1
-        text = config_files(settings, Site("24.11", "ctl", True, {}, [])).texts["/etc/slurm/slurm.conf"]
+        text = config_files(settings, Site("24.11", [Server("ctl")], True, {}, [])).texts["/etc/slurm/slurm.conf"]
         pairs = [pair for line in parse(text) for pair in line.pairs]
         assert [pair.value for pair in pairs if pair.key in ("MailDomain", "QOS")] == [value.strip()] * 2
         assert [pair.value for pair in pairs if pair.key in ("SlurmUser", "Nodes")] == ["slurm", "ALL"]

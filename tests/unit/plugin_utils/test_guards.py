@@ -35,7 +35,7 @@ def test_slow_connection_is_no_clock_skew():
 
 
 def test_keys_that_packages_made_do_not_count():
-    assert cluster_of(ctl=controller(key="a"), n1=survey("n1", key="a")).key.digest is None
+    assert cluster_of(ctl=controller(key="a"), n1=survey("n1", key="a")).keys["munge_key"].digest is None
 
 
 def test_members_outvote_a_controller_with_a_wrong_key():
@@ -43,7 +43,7 @@ def test_members_outvote_a_controller_with_a_wrong_key():
     altered = established()
     for host in (altered, *members.values()):
         host["manifest"]["files"][MUNGE_KEY] = "good"
-    key = cluster_of(ctl=altered, **members).key
+    key = cluster_of(ctl=altered, **members).keys["munge_key"]
     assert (key.digest, key.host) == ("good", "n1")
 
 
@@ -51,7 +51,7 @@ def test_recorded_key_breaks_a_tie():
     node = survey("n1", member=True, key="good")
     altered = established()
     altered["manifest"]["files"][MUNGE_KEY] = node["manifest"]["files"][MUNGE_KEY] = "good"
-    assert cluster_of(ctl=altered, n1=node, n2=None).key.digest == "good"
+    assert cluster_of(ctl=altered, n1=node, n2=None).keys["munge_key"].digest == "good"
 
 
 def test_program_that_went_missing_later_only_warns():
@@ -76,7 +76,7 @@ def test_hosts_of_another_cluster_cannot_outvote_the_controller():
     with pytest.raises(Refusal, match=r"replace_config:n\[1-2\]"):
         cluster_of(ctl=established(), **strangers)
     consent = settings_of(slurm_allow=["replace_config:n[1-2]"])
-    assert cluster_of(consent, ctl=established(), **strangers).key.digest == "key"
+    assert cluster_of(consent, ctl=established(), **strangers).keys["munge_key"].digest == "key"
 
 
 def test_node_outside_the_inventory_needs_a_size_and_sets_no_memory_default():
@@ -112,4 +112,7 @@ def test_controller_restored_by_hand_does_not_impose_its_packages_key():
     restored, node = established(), survey("n1", member=True, key="good")
     restored["manifest"] = {"files": {}, "services": [], "pending": {}}
     node["manifest"]["files"][MUNGE_KEY] = "good"
-    assert cluster_of(settings_of(slurm_allow=["replace_config:ctl"]), ctl=restored, n1=node).key.digest == "good"
+    assert (
+        cluster_of(settings_of(slurm_allow=["replace_config:ctl"]), ctl=restored, n1=node).keys["munge_key"].digest
+        == "good"
+    )

@@ -31,7 +31,7 @@ BAD = [
     ({"slurm_repository": {"url": "https://example.org"}}, "lacks 'gpg_key'"),
     ({"slurm_allow": ["all"]}, "the very harm"),
     ({"slurm_accounting": {"users": []}}, "does not support slurm_accounting yet"),
-    ({"groups": {"slurm_controller": []}}, "put exactly one host in it"),
+    ({"groups": {"slurm_controller": []}}, "holds no host"),
     ({"groups": {"slurm_logins": ["a"]}}, "did you mean slurm_login?"),
     ({"groups": {"slurm_compute": ["n1.a.org", "n1.b.org"]}}, "are both the node n1"),
     ({"groups": {"slurm_compute": ["192.0.2.7"]}}, "set slurm_node_name"),
@@ -92,5 +92,5 @@ def test_key_is_the_same_from_a_file_or_wrapped_base64_and_is_not_kept(tmp_path)
     key = bytes(range(128))
     (tmp_path / "key").write_bytes(key)
     settings = settings_of(slurm_munge_key_base64=base64.encodebytes(key).decode())
-    assert settings.supplied_key == settings_of(folder=tmp_path, slurm_munge_key="key").supplied_key
+    assert settings.supplied_keys == settings_of(folder=tmp_path, slurm_munge_key="key").supplied_keys
     assert base64.b64encode(key).decode()[:20] not in repr(settings)

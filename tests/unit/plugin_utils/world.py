@@ -45,7 +45,9 @@ def survey(name, member=False, key=None, **overrides):
         "manifest": {"files": {SLURM_CONF: "conf"} if member else {}, "services": ["munge"] * member, "pending": {}},
         "files": files,
         "places": {},
-        "services": dict.fromkeys(("munge", "slurmctld", "slurmd"), state) | {"firewalld": {"active": False}},
+        "services": dict.fromkeys(("munge", "slurmctld", "slurmd"), state)
+        | {name: {"active": False, "enabled": False} for name in ("slurmdbd", "mariadb", "slurmrestd", "sackd")}
+        | {"firewalld": {"active": False}},
         "munge_problem": None,
         "hardware": HARDWARE,
         "cgroups": {"version": "v2", "problem": None},
@@ -59,7 +61,14 @@ def controller(record=None, conf=None, unresolved=(), **overrides):
     state = {"/var/spool/slurmctld": "cluster" if conf else None}
     return survey("ctl", member=bool(conf), **{"key": "key" if conf else None} | overrides) | {
         "memory": {"record": record or {}, "texts": {"slurm.conf": conf}, "applied": conf},
-        "controller": {"lock": {}, "state": state, "unresolved": list(unresolved), "nodes": None},
+        "controller": {
+            "lock": {},
+            "state": state,
+            "unresolved": list(unresolved),
+            "nodes": None,
+            "controllers": {},
+            "cluster_id": "",
+        },
     }
 
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from plugins.module_utils._client import client_config
 from plugins.module_utils._grammar import parse
 from plugins.module_utils._rehearsal import stand_ins
 from plugins.module_utils._rehearsal.controller import primary_name
-from plugins.module_utils._rehearsal.live import client_config
 from plugins.module_utils._rehearsal.settings import Settings
 
 CONFIG = "/nowhere/slurm.conf"
@@ -83,4 +83,4 @@ def test_a_backup_rehearses_as_the_primary(text, name):
 def test_a_client_config_leaves_out_what_is_broken():
     text = "oops\nSlurmctldHost=a\nSlurmctldHost=b\nTypo=1\nSlurmctldPort=7\n"
     expected = "SlurmctldHost=a\nSlurmctldHost=b\nSlurmctldPort=7\nMessageTimeout=2\n"
-    assert client_config(settings(text), timeout=2) == expected
+    assert client_config(settings(text).values, timeout=2) == expected

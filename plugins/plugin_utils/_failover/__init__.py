@@ -1,0 +1,1 @@
+"""Several controllers: which one a run works through, and the proof that they share their state."""
