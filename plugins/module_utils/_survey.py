@@ -9,6 +9,7 @@ from typing import Any, Dict, List, Optional
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
 from ._collectd_state import in_effect
 from ._commands import run
+from ._gpus.survey import survey_gpus
 from ._layout import SECRETS, SERVED_FOLDER, SLURM_CONF, SLURMDBD_CONF
 from ._manifest import Manifest
 from ._packages import MANAGERS
@@ -55,6 +56,7 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
     if questions.get("spank_lua"):
         found["spank_lua"] = _spank_plugin.describe(folders)
     if questions["compute"]:
+        found["gpus"] = survey_gpus(found["plugins"], found["version"]) if questions.get("gpus") else None
         found.update(hardware=_hardware.discover(), cgroups=_hardware.cgroups())
     return dict(found, time=time.time())
 

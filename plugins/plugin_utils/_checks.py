@@ -9,6 +9,7 @@ from ._changes import NODE, Change
 from ._config_files import ConfigFiles
 from ._discovery import Survey
 from ._entries import Entries
+from ._gpus.needs import detector_scopes
 from ._node_lines import cpus, number
 from ._refusal import Verdict, by_message
 from ._settings import Settings
@@ -49,6 +50,7 @@ def check_hosts(
 ) -> None:
     """What a host lacks is an error where this run brings it about. A node that has broken since stops no run."""
     needs = [need for need in host_needs(files.texts, release) if need.name != settings.user["name"]]
+    scopes = detector_scopes(needs, files)
     changed_keys = {change.key or change.kind for change in changes}
     redefined = {name for change in changes if change.kind == NODE for name in change.names}
     lenient = "config_override" in (files.value("SlurmdParameters") or "").lower()
@@ -56,7 +58,8 @@ def check_hosts(
     found: dict[bool, list[tuple[str, str]]] = {True: [], False: []}
     for name, survey in surveys.of.items():
         host, is_new = settings.hosts[name], not is_member(survey)
-        lacks = list(_lacks(needs, host.roles, survey, files))
+        own = [need for need in needs if need not in scopes or host.node_name in scopes[need]]
+        lacks = list(_lacks(own, host.roles, survey, files))
         if cgroup_keys and "compute" in host.roles and (problem := _cgroup_problem(survey)):
             mend = "Mend that, or run without confinement by setting slurm_cgroups: false."
             lacks.append((cgroup_keys, f"jobs cannot be confined: {problem}. {mend}"))

@@ -9,6 +9,8 @@ from ..module_utils._layout import CONFIG_FOLDER
 from ..module_utils._versions import traits
 from ._control_keys import Server, control_defaults, control_flags, slurmdbd_lines
 from ._entries import Entries, Entry, entries_of, merged, with_flags
+from ._gpus.lines import accounted, gres_lines
+from ._gpus.record import Gpus
 from ._lines import Partition
 from ._node_lines import cpus, node_lines, number
 from ._settings import Settings
@@ -56,6 +58,7 @@ class Site:
     has_pmix: bool
     nodes: dict[str, Entries]
     unseen: list[str]
+    gpus: dict[str, Gpus] = field(default_factory=dict)
     databases: list[Server] = field(default_factory=list)
 
 
@@ -108,7 +111,7 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
     lines = {
         "slurm.conf": [*single, *simple, *node_lines(site.nodes), *records, *_partition_lines(settings, site, keys)],
         "cgroup.conf": [[entry] for _, entry in sorted(_cgroup_keys(settings, site).items())],
-        "gres.conf": settings.gres,
+        "gres.conf": [*settings.gres, *gres_lines(settings, site.gpus)],
     }
     if site.databases:
         lines["slurmdbd.conf"] = slurmdbd_lines(settings, site.databases, keys)
@@ -144,7 +147,7 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
     offered = {node["gres"].value for node in site.nodes.values() if "gres" in node}
     if kinds := sorted({item.split(":")[0] for value in offered for item in value.split(",") if item}):
         keys["grestypes"] = with_flags(keys.get("grestypes"), "GresTypes", kinds, "the nodes' Gres")
-    return keys
+    return keys | accounted(settings, site.nodes, keys)
 
 
 def _memory_shares(site: Site) -> dict[str, int]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..module_utils._hostlist import expand, fold
+from ._gpus.record import Gpus, load_gpus, store_gpus
 from ._inventory import Host
 from ._refusal import Verdict, allow_option, by_message
 from ._settings import Settings
@@ -35,6 +36,7 @@ class Record:
     # With several controllers or a database host: how to find each, and the order of each kind.
     servers: dict[str, dict[str, Any]] = field(default_factory=dict)
     orders: dict[str, list[str]] = field(default_factory=dict)
+    gpus: dict[str, Gpus] = field(default_factory=dict)
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Record":
@@ -48,7 +50,13 @@ class Record:
             for names, hardware in stored.get("nodes", {}).items()
             for name in expand(names)
         }
-        return cls(nodes, stored.get("controller_address"), stored.get("servers", {}), stored.get("orders", {}))
+        return cls(
+            nodes,
+            stored.get("controller_address"),
+            stored.get("servers", {}),
+            stored.get("orders", {}),
+            load_gpus(stored),
+        )
 
     def stored(self) -> dict[str, Any]:
         alike: dict[Node, list[str]] = {}
@@ -59,7 +67,9 @@ class Record:
             "hostnames": {name: node.hostname for name, node in self.nodes.items() if node.hostname},
             "addresses": {name: node.address for name, node in self.nodes.items() if node.address},
             "controller_address": self.controller_address,
-        } | ({"servers": self.servers, "orders": self.orders} if self.servers else {})
+            **store_gpus(self.gpus),
+            **({"servers": self.servers, "orders": self.orders} if self.servers else {}),
+        }
 
 
 def usable_memory(total: int) -> int:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..module_utils._client import name_of
@@ -15,6 +15,8 @@ from ._config_files import ConfigFiles, Site, config_files
 from ._control_roles import control_for_roles
 from ._discovery import Node, Record, discover
 from ._failover.lead import check_controllers
+from ._gpus.lines import assumed_gpus, slurmd_drop_in
+from ._gpus.review import check_busy_nodes, review_gpus
 from ._harms import Harm, unseen_harms
 from ._identity import KeySource, choose_account, choose_keys
 from ._node_lines import check_outside_nodes, define_nodes, number
@@ -35,6 +37,8 @@ class Cluster:
     keys: dict[str, KeySource]
     record: Record
     unseen: list[str]
+    # Host -> what has become of its GPUs.
+    lost_gpus: dict[str, str]
     # The texts that roles may deploy, by name; None for one that is not wanted.
     sources: dict[str, str | None]
     changes: list[Change]
@@ -53,14 +57,17 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     controller = surveys.controller
     release = _release(settings, surveys, verdict)
     known = Record.of(surveys.memory["record"])
-    record = discover(settings, surveys.of, known, verdict)
+    gpus = review_gpus(settings, surveys, known, verdict)
+    record = replace(discover(settings, surveys.of, known, verdict), gpus=gpus.nodes)
     servers = arrange(settings, surveys, known, record, verdict)
     nodes, unseen = define_nodes(settings, record)
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
-    site = Site(release, servers.controllers, has_pmix, nodes, unseen, servers.databases)
+    site = Site(release, servers.controllers, has_pmix, nodes, unseen, gpus.nodes, servers.databases)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)
+    if changes:
+        check_busy_nodes(settings, surveys, gpus, verdict)
 
     _guards.check_clocks(surveys, verdict)
     _guards.check_versions(settings, surveys, verdict)
@@ -93,7 +100,9 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         keys=keys,
         record=record,
         unseen=unseen,
+        lost_gpus=gpus.lacking,
         sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
+        | {"gpu_devices": slurmd_drop_in(settings, gpus.nodes)}
         | settings.policy.texts()
         | settings.spank_lua.texts(),
         changes=changes,
@@ -112,7 +121,8 @@ def check_offline(settings: Settings) -> list[str]:
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     release = release_of(settings.version or "")
     servers = assumed_servers(settings)
-    files = config_files(settings, Site(release, servers.controllers, False, nodes, [], servers.databases))
+    site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
+    files = config_files(settings, site)
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)

@@ -3,6 +3,8 @@
 from ..module_utils._hostlist import expand, fold, natural_key
 from ._discovery import Node, Record
 from ._entries import Entries, Entry, Overrides, entries_of, merged
+from ._gpus.lines import fold_in_order, node_gres
+from ._gpus.statements import Statements
 from ._lines import PARALLEL_KEYS
 from ._refusal import Verdict
 from ._settings import Settings
@@ -15,7 +17,7 @@ _SIZE = _LAYOUT | {"cpus", "procs"}
 def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries], list[str]]:
     """The keys of each node, and the names of the hosts' nodes that nothing is known of."""
     nodes = {name: merged(keys) for name, keys in settings.nodes.items()}
-    unseen = []
+    unseen, statements = [], Statements(settings)
     for host in settings.having("compute"):
         name = host.node_name
         stated = settings.nodes.get(name, {}) | (host.node or {})
@@ -23,6 +25,8 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
             stated = stated | entries_of({"NodeAddr": host.address}, "slurm_address")
         if name in record.nodes:
             nodes[name] = merged(_discovered(record.nodes[name], stated), stated)
+            if name in record.gpus:
+                nodes[name] |= node_gres(record.gpus[name], statements.of(host))
         elif _SIZE & set(merged(stated)) and stated.get("realmemory"):
             nodes[name] = merged(stated)
         else:
@@ -51,7 +55,7 @@ def node_lines(nodes: dict[str, Entries]) -> list[list[Entry]]:
         hostlist = fold(names)
         ordered = expand(hostlist)
         entries = [
-            entry._replace(value=_in_order([nodes[name][key].value for name in ordered]))
+            entry._replace(value=fold_in_order([nodes[name][key].value for name in ordered]))
             if key in PARALLEL_KEYS
             else entry
             for key, entry in nodes[ordered[0]].items()
@@ -86,8 +90,3 @@ def _discovered(node: Node, stated: Overrides) -> Entries:
             found = {"RealMemory": node.memory}
     names = {"NodeHostname": node.hostname, "NodeAddr": node.address}
     return entries_of(found | {key: value for key, value in names.items() if value}, DISCOVERED)
-
-
-def _in_order(items: list[str]) -> str:
-    folded = fold(items)
-    return folded if expand(folded) == items else ",".join(items)

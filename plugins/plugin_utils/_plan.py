@@ -68,6 +68,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     plan = Plan(calls={stage: {} for stage in (*STAGES, "rollback")})
     plan.calls["install"] = plan_installs(settings, surveys, cluster, own)
     plan.healthy = {host for host in own if _is_healthy(settings, surveys, host, own[host])}
+    plan.healthy -= set(cluster.lost_gpus) - {settings.controller}
     own_node = surveys.live_nodes.get(settings.hosts[settings.controller].node_name)
     plan.broken = set(surveys.members) - plan.healthy | (
         set() if own_node and not fault(own_node) else {settings.controller}
@@ -274,7 +275,15 @@ def _rehearsals(
         if "compute" in host.roles and (writes or removals):
             hardware = tuple(value for key, value in sorted(survey["hardware"].items()) if key != "RealMemory")
             stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
-            kind = (survey["platform"], survey["version"], hardware, stated and stated.value, name in plan.healthy)
+            gpus = str(survey.get("gpus"))
+            kind = (
+                survey["platform"],
+                survey["version"],
+                hardware,
+                stated and stated.value,
+                gpus,
+                name in plan.healthy,
+            )
             daemons += ["slurmd"] if kind not in kinds else []
             kinds.add(kind)
         # In check mode, the plugin that the new config names may be yet to come.

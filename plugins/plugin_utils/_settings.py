@@ -46,6 +46,7 @@ class Settings:
     partitions: list[_lines.Partition]
     cgroup: Overrides
     gres: list[list[Entry]]
+    gpus: bool
     cgroups: bool
     user: dict[str, Any]
     # Only the digests: the settings are kept in a file.
@@ -107,6 +108,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         partitions=read("slurm_partitions", lambda value: _lines.read_partitions(value, source.groups, hosts, verdict)),
         cgroup=read("slurm_cgroup_config", lambda value: overrides_of(value, "slurm_cgroup_config", "cgroup.conf")),
         gres=read("slurm_gres_config", lambda value: _lines.read_gres(value, verdict)),
+        gpus=read("slurm_gpus", lambda value: _input.boolean(value, "slurm_gpus")),
         cgroups=read("slurm_cgroups", lambda value: _input.boolean(value, "slurm_cgroups")),
         user=read("slurm_user", lambda value: _user(value, config, verdict)),
         supplied_keys=keys,

@@ -50,6 +50,8 @@ def _drift(run: Run) -> dict[str, str]:
         for host, call in calls[stage].items():
             if not is_done(stage, host) and host not in calls["install"]:
                 found.setdefault(host, []).extend(_differences(call, surveys[host]))
+    for host, lost in run.get("cluster").lost_gpus.items():
+        found.setdefault(host, []).insert(0, lost)
     for host in metrics_due(run):
         if not is_done("metrics", host):
             found.setdefault(host, []).append("collectd")

@@ -30,6 +30,7 @@ def questions(settings: Settings) -> dict[str, Any]:
         "programs": named("program"),
         "libraries": [plugin.path for plugin in settings.spank_plugins if plugin.path.startswith("/")],
         "spank_lua": bool(settings.spank_lua.scripts),
+        "gpus": settings.gpus,
         "users": named("user"),
         "groups": named("group"),
         "controller": {

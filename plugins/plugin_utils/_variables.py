@@ -50,6 +50,13 @@ _ALL = [
         '[{NodeName: "gpu[01-04]", Name: gpu, File: "/dev/nvidia[0-3]"}]',
     ),
     Variable(
+        "slurm_gpus",
+        True,
+        "Find the nodes' NVIDIA and AMD GPUs and configure them: see [GPUs](gpus.md). With `false`, Slurm gets only "
+        "what the variables state.",
+        "false",
+    ),
+    Variable(
         "slurm_cgroups",
         True,
         "Confine jobs with cgroups. `false` is for hosts that cannot, such as containers.",

@@ -7,6 +7,7 @@
       - path: "{{ __slurm_cluster.paths.SlurmdSpoolDir if '%' not in __slurm_cluster.paths.SlurmdSpoolDir else '' }}"
       - {path: "{{ __slurm_cluster.paths.SlurmdLogFile | default('', true) | dirname }}", kind: parent}
     files:
+      - {path: /etc/systemd/system/slurmd.service.d/hpcops-gpus.conf, source: gpu_devices}
       - path: /etc/logrotate.d/slurmd
         content: "{{ lookup('ansible.builtin.template', role_path ~ '/../config/templates/logrotate.j2') }}"
       - path: /etc/systemd/system/slurmd.service.d/hpcops-slurm-configless.conf
