@@ -171,6 +171,9 @@
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: revive, __slurm_title: Roll back the other hosts' daemons}
 
+- name: Change who may log in to the nodes
+  ansible.builtin.import_playbook: plays/access.yml
+
 - name: Report
   hosts: "{{ query('hpcops.slurm.stage', 'planner', pattern=true) }}"
   gather_facts: false

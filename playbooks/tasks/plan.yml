@@ -24,5 +24,7 @@
       ansible.builtin.import_role: {name: hpcops.slurm.compute, tasks_from: declare}
     - name: Declare rest
       ansible.builtin.import_role: {name: hpcops.slurm.rest, tasks_from: declare}
+    - name: Declare access
+      ansible.builtin.import_role: {name: hpcops.slurm.access, tasks_from: declare}
     - name: Compare the declarations with the hosts
       hpcops.slurm.plan: {step: compare}

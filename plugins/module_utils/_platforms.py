@@ -23,7 +23,7 @@ FLAVOURS = {
     "debian": [
         Flavour(
             "slurm-smd",
-            {name: ["slurm-smd-" + name] for name in ("client", *_DAEMONS)},
+            dict({name: ["slurm-smd-" + name] for name in ("client", *_DAEMONS)}, pam=["slurm-smd-libpam-slurm-adopt"]),
             "/usr/lib/*/slurm",
         ),
         Flavour(
@@ -33,11 +33,16 @@ FLAVOURS = {
                 "client": ["slurm-client"],
                 "slurmdbd": ["slurmdbd", "slurm-wlm-mysql-plugin"],
                 "jwt": ["slurm-wlm-jwt-plugin"],
+                "pam": ["libpam-slurm-adopt"],
             },
             "/usr/lib/*/slurm-wlm",
         ),
     ],
-    "el": [Flavour("slurm", {name: ["slurm-" + name] for name in _DAEMONS}, "/usr/lib64/slurm")],
+    "el": [
+        Flavour(
+            "slurm", dict({name: ["slurm-" + name] for name in _DAEMONS}, pam=["slurm-pam_slurm"]), "/usr/lib64/slurm"
+        )
+    ],
 }
 
 # Component -> the distribution's packages.

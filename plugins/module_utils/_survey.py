@@ -7,6 +7,7 @@ import time
 from typing import Any, Dict, List, Optional
 
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
+from ._access.state import describe as describe_access
 from ._collectd_state import in_effect
 from ._commands import run
 from ._gpus.survey import survey_gpus
@@ -51,6 +52,7 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "places": {path: _files.describe(path) for path in manifest.places},
         "services": _systemd.states(_SERVICES),
         "metrics": in_effect(),
+        "access": describe_access(questions.get("access") if questions["compute"] else None),
         "munge_problem": _munge.insecure_folder(),
     }
     if questions.get("spank_lua"):

@@ -144,6 +144,8 @@ def _global_keys(settings: Settings, site: Site) -> Entries:
     for key, script in (("JobSubmitPlugins", policy.job_submit), ("CliFilterPlugins", policy.cli_filter)):
         if script:
             keys[key.lower()] = with_flags(keys.get(key.lower()), key, ["lua"], "slurm_job_submit")
+    if settings.access:
+        keys["prologflags"] = with_flags(keys.get("prologflags"), "PrologFlags", ["Contain"], "slurm_ssh_adopt")
     offered = {node["gres"].value for node in site.nodes.values() if "gres" in node}
     if kinds := sorted({item.split(":")[0] for value in offered for item in value.split(",") if item}):
         keys["grestypes"] = with_flags(keys.get("grestypes"), "GresTypes", kinds, "the nodes' Gres")

@@ -47,4 +47,13 @@ def unseen_harms(old: dict[str, str], new: Meaning) -> list[Harm]:
             name = canonical("slurm.conf", key)
             message = f"{name} would change from {before or '(unset)'} to {after or '(unset)'}: {rule.effect}."
             harms.append(Harm(f"change:{name}={after}", rule.only_with_jobs, message))
+    before, after = (keys.get("prologflags", "") for keys in (old, new.keys))
+    if _runs_prolog_early(after) and not _runs_prolog_early(before):
+        effect = "a running job could start no step on those of its nodes where it has had none yet"
+        harms.append(Harm(f"change:PrologFlags={after}", True, f"PrologFlags would become {after}: {effect}."))
     return harms
+
+
+def _runs_prolog_early(flags: str) -> bool:
+    """slurmd then awaits a message that is sent only as a job starts."""
+    return not {"alloc", "contain", "x11", "runinjob", "forcerequeueonfail"}.isdisjoint(flags.lower().split(","))

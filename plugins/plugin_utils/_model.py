@@ -9,6 +9,7 @@ from ..module_utils._client import name_of
 from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
 from . import _guards, _lua_checks, _spank_supply
+from ._access.checks import check as check_access
 from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
 from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
@@ -88,6 +89,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     _lua_checks.check(settings, None if release == UNKNOWN_RELEASE else release, verdict, hosts_follow=True)
     check_hosts(settings, surveys, files, nodes, release, changes, verdict)
     _spank_supply.check(settings, surveys.of, verdict)
+    check_access(settings, surveys.of, verdict)
     if not nodes:
         verdict.errors.append("No compute node has ever answered, so there is nothing to put in slurm.conf.")
     # The tables are derived from the very releases that distributions package.
@@ -188,6 +190,7 @@ def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[s
         "policy": settings.policy.for_role(),
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
         "spank_lua": settings.spank_lua.declared(node_action),
+        "ssh_adopt": bool(settings.access),
         # These two read slurm.conf only as they start, and care for little in it.
         "config_actions": actions
         | dict.fromkeys(("sackd", "slurmrestd"), [RESTART] if RESTART in actions["slurmd"] else []),

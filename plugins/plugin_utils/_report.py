@@ -5,6 +5,7 @@ from typing import Any
 
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault
+from ._access import stages as access
 from ._metrics_run import metrics_failure, metrics_notes
 from ._planning import latest_surveys
 from ._progress import Progress
@@ -67,18 +68,18 @@ def report(progress: Progress) -> Report:
                 f"{fold(bare)}: Slurm is not installed yet, so this plan assumes its version and the kernel's view of "
                 "the hardware. Its plugins were not checked, and nothing was rehearsed there."
             )
-        has_work = progress.plan.summary or run.hosts_of("metrics")
+        has_work = progress.plan.summary or run.hosts_of("metrics") or run.hosts_of(access.STAGE)
         result.summary = ["Check mode: nothing was changed." if has_work else "Nothing needs to change."]
     elif (nodes := _nodes(progress)) is not None:
         result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
-        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES, "metrics"))
+        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES, "metrics", access.STAGE))
         result.summary = [_health(nodes, changed)]
     elif not failed:
         result.failure = [
             f"slurmctld on {progress.controller} does not answer. See its log, and `journalctl -u slurmctld`."
         ]
-    result.warnings += metrics_notes(run)
-    result.failure += metrics_failure(run)
+    result.warnings += metrics_notes(run) + access.notes(run)
+    result.failure += metrics_failure(run) + access.failure(run)
     result.status = screen(status_of(run, _nodes(progress)))
     return result
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from ..module_utils._layout import ARMOR, SECRETS, digest
 from ..module_utils._versions import OLDEST_RELEASE
 from . import _input, _lines
+from ._access.settings import Access, read_access
 from ._build_settings import read_builders
 from ._control_plane import ControlPlane, check_database, read_mariadb, read_rest, read_slurmdbd
 from ._entries import Entry, Overrides, overrides_of
@@ -54,6 +55,7 @@ class Settings:
     policy: Policy
     spank_plugins: list[SpankPlugin]
     spank_lua: SpankLua
+    access: Access | None
     version: str | None
     repository: dict[str, str] | None
     # Each builder's folder, if it is not the default.
@@ -115,6 +117,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         policy=read("slurm_job_submit", lambda value: read_policy(value, files, verdict)),
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
         spank_lua=read("slurm_spank_lua_scripts", lambda value: read_scripts(value, lua_options, files, verdict)),
+        access=read("slurm_ssh_adopt", read_access),
         version=read("slurm_version", _version),
         repository=read("slurm_repository", lambda value: _repository(value, files)),
         builders=read_builders(source, files, verdict),

@@ -7,6 +7,7 @@ from typing import Any
 from ..module_utils._check import host_needs
 from ..module_utils._layout import SLURM_CONF
 from ..module_utils._versions import UNKNOWN_RELEASE
+from ._access.checks import request_of
 from ._config_files import Site, config_files
 from ._control_keys import Server
 from ._discovery import Survey
@@ -31,6 +32,7 @@ def questions(settings: Settings) -> dict[str, Any]:
         "libraries": [plugin.path for plugin in settings.spank_plugins if plugin.path.startswith("/")],
         "spank_lua": bool(settings.spank_lua.scripts),
         "gpus": settings.gpus,
+        "access": request_of(settings),
         "users": named("user"),
         "groups": named("group"),
         "controller": {

@@ -151,6 +151,13 @@ _ALL = [
         "{failonerror: true}",
     ),
     Variable(
+        "slurm_ssh_adopt",
+        False,
+        "Users reach a node by SSH only while they have a job there, and land in it: see [Access](access.md). "
+        "`true`, or a mapping with `admin_groups` and the options of pam_slurm_adopt.",
+        "{admin_groups: [wheel]}",
+    ),
+    Variable(
         "slurm_version",
         None,
         "The Slurm to install on a new cluster, as a release, a version or a package's version. "

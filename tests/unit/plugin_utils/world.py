@@ -48,6 +48,7 @@ def survey(name, member=False, key=None, **overrides):
         "services": dict.fromkeys(("munge", "slurmctld", "slurmd"), state)
         | {name: {"active": False, "enabled": False} for name in ("slurmdbd", "mariadb", "slurmrestd", "sackd")}
         | {"firewalld": {"active": False}},
+        "access": {"present": False, "in_order": False, "objection": None, "notes": []},
         "munge_problem": None,
         "hardware": HARDWARE,
         "cgroups": {"version": "v2", "problem": None},
