@@ -26,7 +26,15 @@ TOP_LEVEL = {
     "cgroup.conf": (r"src/\w+/x?cgroup(_read_config)?\.c", "options"),
     "gres.conf": (r"src/\w+/gres\.c", "_gres_conf_options"),
     "topology.conf": (r"src/plugins/topology/(?!hypercube).*\.c", "[a-z]+_options"),
+    "acct_gather.conf": (r"src/plugins/acct_gather_.*\.c", "options"),
+    "burst_buffer.conf": (r"src/plugins/burst_buffer/common/burst_buffer_common\.c", "bb_options"),
+    "helpers.conf": (r"src/plugins/node_features/helpers/.*\.c", "conf_options"),
+    "job_container.conf": (r"src/plugins/\w+/tmpfs/read_jcconf\.c", "options"),
+    "mpi.conf": (r"src/plugins/mpi/pmix/mpi_pmix\.c", "pmix_options"),
+    "oci.conf": (r"src/.*/(oci_config|read_oci_conf)\.c", "options"),
 }
+# Where the handlers of a file's lines leave it to another function to make their table.
+TABLE_MAKERS = {"job_container.conf": "_create_ns_hashtbl"}
 # Keys whose words are all compared in one function, so that the man page need not be trusted.
 WORD_FUNCTIONS = {
     "AccountingStorageEnforce": "_validate_accounting_storage_enforce",
@@ -88,7 +96,8 @@ def keys(tree: Tree) -> Iterator[Fact]:
     for kind, (path_pattern, table) in TOP_LEVEL.items():
         for code in (code for path, code in tree.items() if re.fullmatch(path_pattern, path)):
             for key, c_type, handler in options(code, table):
-                line_table = re.search(r"s_p_hashtbl_create\((\w+)\)", function(code, handler)) if handler else None
+                maker = function(code, TABLE_MAKERS.get(kind, handler)) if handler else ""
+                line_table = re.search(r"s_p_hashtbl_create\((\w+)\)", maker)
                 if handler == "_defunct_option":
                     yield kind, "", "defunct", key
                 elif re.search(rf'"{key}",\s*\w+\)\)\s*\{{?\s*(xfree\S*\s*)?fatal\("[^"]*has been removed', code):

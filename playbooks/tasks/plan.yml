@@ -16,6 +16,8 @@
       ansible.builtin.import_role: {name: hpcops.slurm.job_submit, tasks_from: declare}
     - name: Declare spank
       ansible.builtin.import_role: {name: hpcops.slurm.spank, tasks_from: declare}
+    - name: Declare scripts
+      ansible.builtin.import_role: {name: hpcops.slurm.scripts, tasks_from: declare}
     - name: Declare config
       ansible.builtin.import_role: {name: hpcops.slurm.config, tasks_from: declare}
     - name: Declare controller

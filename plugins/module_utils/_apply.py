@@ -6,6 +6,7 @@ from typing import Any, Dict, List, Optional
 
 from . import _daemons, _files, _systemd
 from ._commands import must
+from ._extras_layout import is_runner
 from ._layout import PREVIOUS, SECRETS, WRITTEN
 from ._manifest import Manifest
 from ._slurm import Controller
@@ -68,6 +69,8 @@ def restore_files(work: Dict[str, Any], change: str) -> None:
             _daemons.stop(name)
     manifest.save()
     for path, old in manifest.undo["files"].items():
+        if not old and is_runner(path):
+            continue
         content = _files.read(PREVIOUS + path) if old else None
         if content != _files.read(path):
             _put(path, content, old)

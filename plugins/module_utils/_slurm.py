@@ -116,11 +116,16 @@ def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
     }
 
 
+def is_asleep(node: Dict[str, Any]) -> bool:
+    """Whether power saving has the node off, or on its way off or on."""
+    return bool(re.search("POWERED_DOWN|POWERING_", node["state"]))
+
+
 def fault(node: Dict[str, Any]) -> Optional[str]:
     """What keeps a node's slurmd from being in order. An administrator's drain is no fault."""
     if "INVAL" in node["state"]:
         return f"registered as invalid: {node['reason']}"
-    if "NOT_RESPONDING" in node["state"] or node["state"].endswith("*"):
+    if ("NOT_RESPONDING" in node["state"] or node["state"].endswith("*")) and not is_asleep(node):
         return "not responding"
     if node["started"] is None and not re.search("POWER|FUTURE|CLOUD", node["state"]):
         return "not registered"

@@ -9,6 +9,7 @@ from typing import Any, Dict, List, Optional, Tuple
 from . import _files
 from ._client import Controllers, name_of
 from ._database import Database, password_line
+from ._extras_layout import INDEX, further_names
 from ._hostlist import expand
 from ._layout import (
     APPLIED_CONF,
@@ -30,8 +31,10 @@ _STATE_FILES = ("clustername", "job_state", "node_state")
 
 def memory() -> Dict[str, Any]:
     """The cluster's record and config. Every host has them, so any can stand in for a reinstalled controller."""
-    texts = {name: _config_text(name) for name in ("slurm.conf", "cgroup.conf", "gres.conf")}
-    return {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF)}
+    extras = load(INDEX)
+    names = ("slurm.conf", "cgroup.conf", "gres.conf", *further_names(extras))
+    texts = {name: _config_text(name) for name in names}
+    return {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF), "extras": extras}
 
 
 def survey_controller(state_folder: str, node_names: List[str], servers: List[str], running: bool) -> Dict[str, Any]:

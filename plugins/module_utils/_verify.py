@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Optional
 
 from . import _munge, _systemd
 from ._commands import HostError
-from ._slurm import Controller, fault
+from ._slurm import Controller, fault, is_asleep
 
 
 def verify(
@@ -37,7 +37,7 @@ def _faults(expected: Dict[str, Optional[int]], nodes: Dict[str, Dict[str, Any]]
     faults = {}
     for name, old_start in expected.items():
         why = fault(nodes[name]) if name in nodes else "unknown to slurmctld"
-        if not why and old_start is not None and nodes[name]["started"] == old_start:
+        if not why and old_start is not None and nodes[name]["started"] == old_start and not is_asleep(nodes[name]):
             why = "slurmd did not take the new config"
         if why:
             faults[name] = why

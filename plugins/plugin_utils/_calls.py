@@ -80,6 +80,7 @@ def _place_plugin(run: Run, host: str) -> list[Call]:
 def _rehearsals(run: Run, host: str) -> list[Call]:
     call, contents = run.get("calls/rehearse", host), run.get("contents")
     files = {path: contents[path] for path in call["writes"]} | dict.fromkeys(call["removals"])
+    files |= run.get("settings").extras.stand_ins
     own = {"slurmdbd": {"config": SLURMDBD_CONF, "files": {SLURMDBD_CONF: contents.get(SLURMDBD_CONF)}}}
     calls = [
         Call("rehearse", {"daemon": daemon} | own.get(daemon, {"files": files, "node_name": call["node_name"]}))
@@ -103,6 +104,7 @@ def _apply(run: Run, stage: str, host: str, check_mode: bool, diff_mode: bool) -
 def _verify(progress: Progress, after_rollback: bool) -> Call:
     run, plan = progress.run, progress.plan
     arguments: dict[str, Any] = {"patience": _PATIENCE_SECONDS + len(plan.expected) / _NODES_PER_FURTHER_SECOND}
+    arguments["patience"] += run.get("settings").extras.start_seconds
     if after_rollback:
         before, verified = run.get("surveys").live_nodes, run.outcomes("verify").get(progress.controller)
         faults = verified.results[0]["faults"] if verified and verified.status == DONE else {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..module_utils._check import ERROR, UNKNOWN_TO_TABLES, Need, check_files, host_needs
-from ..module_utils._layout import SLURM_CONF
+from ..module_utils._check.vocabulary import FILE_KINDS, NEWEST
 from ._changes import NODE, Change
 from ._config_files import ConfigFiles
 from ._discovery import Survey
@@ -27,16 +27,29 @@ class Doubt(NamedTuple):
 
 def check_config(files: ConfigFiles, release: str | None, verdict: Verdict) -> list[Doubt]:
     doubts = []
-    for finding in check_files(files.texts, release):
+    for finding in check_files(files.texts | files.stand_ins, release):
+        if finding.rule == "missing-topology" and "topology.yaml" in files.further:
+            continue
         message = f"{files.origin(finding.file, finding.line, finding.key)}: {finding.message}"
         if finding.severity != ERROR:
             verdict.warnings.append(message)
-        # With no GresTypes, slurmd does not read gres.conf, and so cannot vouch for it.
-        elif finding.rule in UNKNOWN_TO_TABLES and (files.value("GresTypes") or not finding.file.endswith("gres.conf")):
-            doubts.append(Doubt("slurmctld" if finding.file == SLURM_CONF else "slurmd", message))
-        else:
+        elif finding.rule not in UNKNOWN_TO_TABLES:
             verdict.errors.append(message)
+        elif daemon := _judge_of(finding.file, files):
+            doubts.append(Doubt(daemon, message))
+        else:
+            (verdict.warnings if (release or "") > NEWEST else verdict.errors).append(message)
     return doubts
+
+
+def _judge_of(path: str, files: ConfigFiles) -> str | None:
+    """The daemon that is sure to read a file as it starts, and so can vouch for a name in it."""
+    name = path.rpartition("/")[2]
+    if name == "gres.conf":
+        return "slurmd" if files.value("GresTypes") else None
+    if name in ("cgroup.conf", "acct_gather.conf"):
+        return "slurmd"
+    return "slurmctld" if name == "slurm.conf" or name not in FILE_KINDS else None
 
 
 def check_hosts(
@@ -49,7 +62,8 @@ def check_hosts(
     verdict: Verdict,
 ) -> None:
     """What a host lacks is an error where this run brings it about. A node that has broken since stops no run."""
-    needs = [need for need in host_needs(files.texts, release) if need.name != settings.user["name"]]
+    supplied = {settings.user["name"], *settings.extras.deployed_programs}
+    needs = [need for need in host_needs(files.texts, release) if need.name not in supplied]
     scopes = detector_scopes(needs, files)
     changed_keys = {change.key or change.kind for change in changes}
     redefined = {name for change in changes if change.kind == NODE for name in change.names}

@@ -3,12 +3,13 @@
 import contextlib
 from dataclasses import dataclass, field
 
-from ..module_utils._grammar import render
 from ..module_utils._hostlist import HostlistError, expand, fold
 from ..module_utils._layout import CONFIG_FOLDER
 from ..module_utils._versions import traits
 from ._control_keys import Server, control_defaults, control_flags, slurmdbd_lines
 from ._entries import Entries, Entry, entries_of, merged, with_flags
+from ._extras import Further
+from ._extras.texts import text_of
 from ._gpus.lines import accounted, gres_lines
 from ._gpus.record import Gpus
 from ._lines import Partition
@@ -16,7 +17,6 @@ from ._node_lines import cpus, node_lines, number
 from ._settings import Settings
 
 DEFAULT = "the default"
-_HEADER = "# Managed by hpcops.slurm: the next run undoes any edit. Change the inventory's variables instead."
 DEFAULTS = {
     "ClusterName": "cluster",
     "AuthType": "auth/munge",
@@ -67,11 +67,16 @@ class ConfigFiles:
     # File name -> its lines, from the second on.
     lines: dict[str, list[list[Entry]]]
     keys: Entries
+    # The other config files, by their paths below the config folder.
+    further: dict[str, Further] = field(default_factory=dict)
+    # Path -> what the checks and the rehearsal read in place of a secret file.
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
     @property
     def texts(self) -> dict[str, str]:
         """Path -> text. A file with nothing to say is empty."""
-        return {f"{CONFIG_FOLDER}/{name}": _text(lines) for name, lines in self.lines.items()}
+        further = {f"{CONFIG_FOLDER}/{name}": file.text for name, file in self.further.items()}
+        return further | {f"{CONFIG_FOLDER}/{name}": text_of(lines) for name, lines in self.lines.items()}
 
     @property
     def controllers(self) -> list[str]:
@@ -88,6 +93,8 @@ class ConfigFiles:
     def origin(self, path: str, line_number: int, key: str) -> str:
         """The variable behind a key on a line of one of the files."""
         name = path.removeprefix(CONFIG_FOLDER + "/")
+        if name in self.further:
+            return self.further[name].place(line_number)
         if not 2 <= line_number <= len(self.lines.get(name, [])) + 1:
             return name
         line = self.lines[name][line_number - 2]
@@ -100,7 +107,7 @@ class ConfigFiles:
 
 
 def config_files(settings: Settings, site: Site) -> ConfigFiles:
-    keys = _global_keys(settings, site)
+    keys = settings.extras.keys(_global_keys(settings, site), site.nodes, site.unseen, site.release)
     repeated = settings.config.repeated
     if "controlmachine" not in keys and not any(line[0].key == "SlurmctldHost" for line in repeated):
         hosts = [[Entry("SlurmctldHost", str(host), "the group slurm_controller")] for host in site.controllers]
@@ -115,11 +122,7 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
     }
     if site.databases:
         lines["slurmdbd.conf"] = slurmdbd_lines(settings, site.databases, keys)
-    return ConfigFiles(lines, keys)
-
-
-def _text(lines: list[list[Entry]]) -> str:
-    return "\n".join([_HEADER, *(render(entry[:2] for entry in line) for line in lines), ""]) if lines else ""
+    return ConfigFiles(lines, keys, settings.extras.further(site.unseen, site.release), settings.extras.stand_ins)
 
 
 def _global_keys(settings: Settings, site: Site) -> Entries:

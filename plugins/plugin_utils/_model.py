@@ -1,11 +1,11 @@
 """The cluster as it should be, worked out once from the settings and the surveys."""
 
-import posixpath
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..module_utils._client import name_of
+from ..module_utils._layout import CONFIG_FOLDER, SLURMDBD_CONF
 from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
 from . import _guards, _lua_checks, _spank_supply
@@ -15,6 +15,8 @@ from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
 from ._control_roles import control_for_roles
 from ._discovery import Node, Record, discover
+from ._extras import checks as extra_checks
+from ._extras import declarations
 from ._failover.lead import check_controllers
 from ._gpus.lines import assumed_gpus, slurmd_drop_in
 from ._gpus.review import check_busy_nodes, review_gpus
@@ -69,6 +71,10 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     changes, harms = _changes(surveys, files)
     if changes:
         check_busy_nodes(settings, surveys, gpus, verdict)
+    harms += extra_checks.harms(changes)
+    index, actions = surveys.memory.get("extras", {}), actions_for(changes, release)
+    # These two read slurm.conf only as they start, and care for little in it.
+    actions |= {name: [RESTART] if RESTART in actions["slurmd"] else [] for name in ("sackd", "slurmrestd")}
 
     _guards.check_clocks(surveys, verdict)
     _guards.check_versions(settings, surveys, verdict)
@@ -88,6 +94,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
     _lua_checks.check(settings, None if release == UNKNOWN_RELEASE else release, verdict, hosts_follow=True)
     check_hosts(settings, surveys, files, nodes, release, changes, verdict)
+    extra_checks.check(settings, files, release, verdict, surveys)
     _spank_supply.check(settings, surveys.of, verdict)
     check_access(settings, surveys.of, verdict)
     if not nodes:
@@ -103,8 +110,9 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         record=record,
         unseen=unseen,
         lost_gpus=gpus.lacking,
-        sources={posixpath.basename(path): text or None for path, text in files.texts.items()}
+        sources={_name(path): text or None for path, text in files.texts.items()}
         | {"gpu_devices": slurmd_drop_in(settings, gpus.nodes)}
+        | declarations.script_texts(settings.extras, index)
         | settings.policy.texts()
         | settings.spank_lua.texts(),
         changes=changes,
@@ -112,8 +120,16 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         harms=[harm for harm in harms if harm.only_with_jobs],
         warnings=verdict.warnings,
         longest_pause=max(1, (number(files.keys, "slurmdtimeout", 0) or _SLURMD_TIMEOUT) // 3),
-        for_roles=_for_roles(settings, files, actions_for(changes, release), release)
-        | control_for_roles(settings, surveys, files, release),
+        for_roles=_for_roles(settings, files, actions, release)
+        | control_for_roles(settings, surveys, files, release)
+        | {
+            "scripts": declarations.scripts(settings.extras, index),
+            "config_files": [
+                file
+                for file in declarations.config(settings.extras, files, index, actions)
+                if file["path"] != SLURMDBD_CONF
+            ],
+        },
     )
 
 
@@ -129,6 +145,7 @@ def check_offline(settings: Settings) -> list[str]:
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)
     _lua_checks.check(settings, release if settings.version else None, verdict, hosts_follow=False)
+    extra_checks.check(settings, files, release, verdict)
     verdict.errors += [doubt.message for doubt in doubts]
     verdict.raise_if_refused()
     return verdict.warnings
@@ -168,9 +185,9 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
     on_disk, applied = surveys.memory["texts"], surveys.memory["applied"]
     if not surveys.established or not (on_disk["slurm.conf"] or applied):
         return [], []
-    new: dict[str, str | None] = {posixpath.basename(path): text for path, text in files.texts.items()}
+    new: dict[str, str | None] = dict.fromkeys(on_disk) | {_name(path): text for path, text in files.texts.items()}
     # A file that we neither wrote nor want is left alone.
-    ours = {posixpath.basename(path) for path in surveys.controller["manifest"]["files"]}
+    ours = {_name(path) for path in surveys.controller["manifest"]["files"]}
     new = {name: text for name, text in new.items() if (text or name in ours) and name != "slurmdbd.conf"}
     edited = Meaning.of(on_disk["slurm.conf"]).keys if on_disk["slurm.conf"] != applied else {}
     texts = [on_disk["slurm.conf"]] if "clustername" in edited or not applied else []
@@ -182,6 +199,10 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
     return changes, list(dict.fromkeys(unseen_harms(written, wanted) + unseen_harms(written | edited, wanted)))
 
 
+def _name(path: str) -> str:
+    return path.removeprefix(CONFIG_FOLDER + "/")
+
+
 def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[str]], release: str) -> dict[str, Any]:
     node_action = RELOAD if traits(release).reexecutes else RESTART
     return {
@@ -191,8 +212,6 @@ def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[s
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
         "spank_lua": settings.spank_lua.declared(node_action),
         "ssh_adopt": bool(settings.access),
-        # These two read slurm.conf only as they start, and care for little in it.
-        "config_actions": actions
-        | dict.fromkeys(("sackd", "slurmrestd"), [RESTART] if RESTART in actions["slurmd"] else []),
+        "config_actions": actions,
         "node_action": node_action,
     }

@@ -6,7 +6,7 @@ from typing import Any
 from ..module_utils._hostlist import fold
 from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, SLURMDBD_CONF, dumps
 from ..module_utils._lock import HOLD_REASON
-from ..module_utils._slurm import fault
+from ..module_utils._slurm import fault, is_asleep
 from ..module_utils._versions import traits
 from . import _configless, _lua_rehearsals
 from ._changes import NODE, PARTITION, RELOAD, RESTART
@@ -167,7 +167,7 @@ def _refuse_partial_change(
 
 def _is_dead(node: str, surveys: Surveys, cluster: Cluster) -> bool:
     if node in surveys.live_nodes:
-        return fault(surveys.live_nodes[node]) == "not responding"
+        return fault(surveys.live_nodes[node]) == "not responding" or is_asleep(surveys.live_nodes[node])
     return bool(surveys.memory["record"]) and node in cluster.unseen
 
 
@@ -182,7 +182,7 @@ def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Decla
         and all(survey["services"][service.name]["active"] for service in declared.services)
     )
     if "compute" in settings.hosts[host].roles:
-        return running and node is not None and not fault(node)
+        return running and node is not None and not fault(node) and not is_asleep(node)
     return running
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..module_utils._hostlist import fold
-from ..module_utils._slurm import fault
+from ..module_utils._slurm import fault, is_asleep
 from ._access import stages as access
 from ._metrics_run import metrics_failure, metrics_notes
 from ._planning import latest_surveys
@@ -51,8 +51,12 @@ def report(progress: Progress) -> Report:
     result = Report(
         warnings=progress.cluster.warnings + (progress.rehearsals.warnings if run.hosts_of("rehearse") else [])
     )
-    if lost:
-        result.warnings.append(f"Unreachable, and left for the next run: {fold(lost)}")
+    hosts, live = run.get("settings").hosts, run.get("surveys").live_nodes
+    asleep = {host for host in lost if (node := live.get(hosts[host].node_name)) and is_asleep(node)}
+    if awake := set(lost) - asleep:
+        result.warnings.append(f"Unreachable, and left for the next run: {fold(awake)}")
+    if asleep and progress.plan.summary:
+        result.warnings.append(f"Powered down, and left for a run that finds them up: {fold(asleep)}")
     if progress.cluster.unseen:
         result.warnings.append(f"Never seen, so left out of slurm.conf: {fold(progress.cluster.unseen)}")
     result.warnings += [

@@ -12,6 +12,7 @@ from ._access.settings import Access, read_access
 from ._build_settings import read_builders
 from ._control_plane import ControlPlane, check_database, read_mariadb, read_rest, read_slurmdbd
 from ._entries import Entry, Overrides, overrides_of
+from ._extras import Extras, read_extras
 from ._input import Files
 from ._inventory import Host, Source, read_hosts, read_roles
 from ._metrics import Metrics, read_metrics
@@ -56,6 +57,7 @@ class Settings:
     spank_plugins: list[SpankPlugin]
     spank_lua: SpankLua
     access: Access | None
+    extras: Extras
     version: str | None
     repository: dict[str, str] | None
     # Each builder's folder, if it is not the default.
@@ -87,6 +89,8 @@ def read_settings(source: Source, files: Files) -> Settings:
             return reader(VARIABLES[name].default)
 
     config = read("slurm_config", lambda value: _lines.read_config(value, verdict))
+    nodes = read("slurm_nodes", lambda value: _lines.read_nodes(value, verdict))
+    extras = read_extras(read, source, hosts, config, nodes, files, verdict)
     lua_options = read("slurm_spank_lua", read_options)
     keys = {}
     for name in SECRETS:
@@ -106,7 +110,8 @@ def read_settings(source: Source, files: Files) -> Settings:
             configless=read("slurm_configless", lambda value: _input.boolean(value, "slurm_configless")),
         ),
         config=config,
-        nodes=read("slurm_nodes", lambda value: _lines.read_nodes(value, verdict)),
+        nodes=nodes | extras.cloud_nodes,
+        extras=extras,
         partitions=read("slurm_partitions", lambda value: _lines.read_partitions(value, source.groups, hosts, verdict)),
         cgroup=read("slurm_cgroup_config", lambda value: overrides_of(value, "slurm_cgroup_config", "cgroup.conf")),
         gres=read("slurm_gres_config", lambda value: _lines.read_gres(value, verdict)),

@@ -28,7 +28,7 @@ def questions(settings: Settings) -> dict[str, Any]:
         "account": settings.user["name"],
         "packages": settings.extra_packages,
         "plugin_folders": [folder for folder in (files.value("PluginDir") or "").split(":") if folder],
-        "programs": named("program"),
+        "programs": named("program") + settings.extras.needed_programs,
         "libraries": [plugin.path for plugin in settings.spank_plugins if plugin.path.startswith("/")],
         "spank_lua": bool(settings.spank_lua.scripts),
         "gpus": settings.gpus,

@@ -158,6 +158,40 @@ _ALL = [
         "{admin_groups: [wheel]}",
     ),
     Variable(
+        "slurm_scripts",
+        {},
+        "[Prologs and epilogs](scripts.md), each a list of scripts that run in order: `prolog`, `epilog`, their "
+        "`task_`, `srun_` and `resv_` forms, `prolog_slurmctld` and `epilog_slurmctld`.",
+        "{prolog: [files/mounts.sh, files/scratch.sh.j2], epilog: [files/clean.sh]}",
+    ),
+    Variable(
+        "slurm_health_check",
+        {},
+        "A [health check](scripts.md#health-check) whose failure drains its node: a `script`, or a `program` that "
+        "the nodes have, with `args`, `interval`, `states`, `timeout`, `drain` and `resume`.",
+        "{program: /usr/sbin/nhc, interval: 300}",
+    ),
+    Variable(
+        "slurm_topology",
+        {},
+        "The [network's topology](topology.md): `switches` for a tree, or `blocks` with `BlockSizes`. "
+        "Just `tree` or `block` leaves it all to `slurm_switch` or `slurm_block`.",
+        '{switches: [{name: spine, Switches: "leaf[1-2]"}, {name: leaf1, groups: [rack1]}]}',
+    ),
+    Variable(
+        "slurm_power_saving",
+        {},
+        "[Power saving](topology.md#power-saving): the scripts `suspend`, `resume` and `resume_fail`, the "
+        "`cloud_nodes` and inventory `groups` that they serve, and Slurm's keys, such as `SuspendTime`.",
+        '{suspend: files/stop.sh, resume: files/start.sh, cloud_nodes: [{name: "c[1-8]", CPUs: 4, RealMemory: 7000}]}',
+    ),
+    Variable(
+        "slurm_files",
+        {},
+        "[Any other file](files.md) beside slurm.conf, by name: a file, a `.j2` template, or its settings as data.",
+        "{oci.conf: files/oci.conf, mpi.conf: {PMIxTimeout: 60}}",
+    ),
+    Variable(
         "slurm_version",
         None,
         "The Slurm to install on a new cluster, as a release, a version or a package's version. "
@@ -205,6 +239,8 @@ _ALL = [
         "c001-ib",
         per_host=True,
     ),
+    Variable("slurm_switch", None, "The node's leaf switch, if `slurm_topology` is a tree.", "leaf1", per_host=True),
+    Variable("slurm_block", None, "The node's block, if `slurm_topology` has blocks.", "rack1", per_host=True),
     Variable(
         "slurm_node",
         {},
