@@ -1,6 +1,7 @@
 """Look at files, and change them so that a reader sees the old version or the new."""
 
 import contextlib
+import ctypes
 import errno
 import os
 import pwd
@@ -12,6 +13,7 @@ from typing import Any, Dict, Iterator, Optional
 from ._layout import digest
 
 _SELINUX_LABEL = "security.selinux"
+_PR_SET_DUMPABLE = 4
 
 
 def describe(path: str) -> Optional[Dict[str, Any]]:
@@ -89,6 +91,8 @@ def as_owner_of(folder: str) -> Iterator[None]:
         yield
     finally:
         os.seteuid(before)
+        # The kernel has hidden this process's open files from its own children.
+        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 1)
 
 
 def _succeed(old: str, new: str) -> None:

@@ -38,12 +38,6 @@ def limit_capabilities() -> None:
         _check(_libc.prctl(_PR_CAPBSET_DROP, ctypes.c_ulong(capability), 0, 0, 0), "prctl")
 
 
-def become_root_again() -> None:
-    """A change of user also closes this process's /proc folder to its children, so open it again."""
-    os.seteuid(0)
-    _check(_libc.prctl(_PR_SET_DUMPABLE, ctypes.c_ulong(1), 0, 0, 0), "prctl")
-
-
 def _check(result: int, call: str) -> None:
     if result != 0:
         number = ctypes.get_errno()

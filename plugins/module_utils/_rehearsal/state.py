@@ -1,12 +1,14 @@
 """A copy of the controller's saved state."""
 
+import contextlib
 import glob
 import os
 import re
 import time
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
-from . import kernel, view
+from .._files import as_owner_of
+from . import view
 from .stand_ins import STATE
 
 _COPIED = ("clustername", "last_config_lite", "last_tres")
@@ -27,14 +29,9 @@ def copy(folder: str, only: str = "") -> State:
     """Read the state as its owner, since a file server may treat root as nobody."""
     if not os.path.isdir(folder):
         return State({}, [])
-    os.seteuid(os.stat(folder).st_uid)
-    try:
+    with contextlib.suppress(PermissionError), as_owner_of(folder):
         return read_state(folder, only)
-    except PermissionError:
-        os.seteuid(0)
-        return read_state(folder, only)
-    finally:
-        kernel.become_root_again()
+    return read_state(folder, only)
 
 
 def restore(state: State, owner: int) -> None:
