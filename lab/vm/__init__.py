@@ -1,0 +1,1 @@
+"""A lab host with a kernel of its own, for what containers cannot show."""
