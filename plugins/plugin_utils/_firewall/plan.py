@@ -49,7 +49,7 @@ def plan_firewalls(settings: Settings, surveys: Surveys, slurm_conf: str | None,
         node = conf.records[NODE].get(host.node_name, {})
         kind = repr((sorted(host.roles), node.get("port"), zones, found))
         if kind not in alike:
-            alike[kind] = _changes(zones, ports_of(host, conf.keys, node), found)
+            alike[kind] = _changes(zones, ports_of(settings, host, conf.keys, node), found)
         for stage, call in zip(calls, alike[kind], strict=True):
             calls[stage] |= {host.name: call} if call else {}
     return calls

@@ -9,14 +9,16 @@ from .._settings import Settings
 # Above the kernel's ephemeral ports, and enough for 1,000 sruns on one host.
 SRUN_PORTS = "61000-65000"
 _LAST_PORT = 65535
-_SLURM_DEFAULTS = {"slurmctldport": "6817", "slurmdport": "6818", "accountingstorageport": "6819"}
+_SLURM_DEFAULTS = {"slurmctldport": "6817", "slurmdport": "6818"}
+_SLURMDBD_PORT = "6819"
+_LOOPBACK = re.compile(r"(localhost|127\.[\d.]+|\[::1\]):", re.IGNORECASE)
 _KEYS = {
     "controller": ["slurmctldport"],
-    "standby": ["slurmctldport"],
     # A batch script runs srun too, and MPI's plugins take their ports from the same range.
     "compute": ["slurmdport", "srunportrange"],
     "submit": ["srunportrange"],
-    "database": ["accountingstorageport"],
+    # Whether slurmd or sackd fetched the config, the controller tells it of a new one there.
+    "served": ["slurmdport"],
 }
 
 
@@ -25,10 +27,15 @@ def default_keys(settings: Settings) -> dict[str, str]:
     return {"SrunPortRange": SRUN_PORTS} if _is_wanted(settings) else {}
 
 
-def ports_of(host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:
+def ports_of(settings: Settings, host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:
     """`keys` are those of slurm.conf, and `node` those of the host's line there."""
     values = _SLURM_DEFAULTS | keys | ({"slurmdport": node["port"]} if "port" in node else {})
     named = [values.get(key, "") for role in host.roles for key in _KEYS.get(role, ())]
+    if "database" in host.roles:
+        stated = settings.control.slurmdbd.get("dbdport")
+        named.append(stated.value if stated else _SLURMDBD_PORT)
+    if "rest" in host.roles:
+        named += [item.rpartition(":")[2] for item in settings.control.rest_listen if not _LOOPBACK.match(item)]
     # What is no port is the checker's to report.
     ports = ports_in(item for item in named if re.fullmatch(r"[0-9]{1,5}(-[0-9]{1,5})?", item))
     return {port for port in ports if 0 < port <= _LAST_PORT}

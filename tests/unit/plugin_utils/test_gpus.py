@@ -210,11 +210,9 @@ def test_offline_check_trusts_a_stated_gres():
 
 def test_tres_join_the_stated_ones_where_there_is_a_database():
     def tres(**variables):
-        settings = settings_of(**variables)
-        host = replace(settings.hosts["ctl"], roles=settings.hosts["ctl"].roles | {"database"})
+        settings = settings_of(groups={"slurm_database": ["ctl"]}, **variables)
         nodes = {"n1": entries_of({"Gres": "gpu:b:1,gpu:a:2(S:0,1),shard:4"}, ""), "n2": {}}
-        keys = {key: entry for key, entry in settings.config.single.items() if entry}
-        found = accounted(replace(settings, hosts={"ctl": host}), nodes, keys)
+        found = accounted(settings, nodes, {key: entry for key, entry in settings.config.single.items() if entry})
         return found["accountingstoragetres"].value if found else None
 
     assert tres() == "gres/gpu,gres/gpu:a,gres/gpu:b"
