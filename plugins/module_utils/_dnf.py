@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tarfile
-from typing import Dict, List, Optional
+from typing import Dict, List, Optional, Sequence
 
 from . import _dnf_pin, _el_repositories, _files
 from ._commands import HostError, must, run
@@ -13,10 +13,10 @@ _ID = "hpcops-slurm"
 _REPOSITORY = f"/etc/yum.repos.d/{_ID}.repo"
 _KEY = f"/etc/pki/rpm-gpg/RPM-GPG-KEY-{_ID}"
 # A host's copy of the one build that it runs.
-_COPY = f"/var/cache/{_ID}"
+COPY = f"/var/cache/{_ID}"
 BUILT_KEY = "RPM-GPG-KEY-slurm"
-BUILT_REPOSITORY = {"url": "file://" + _COPY, "gpg_key": f"file://{_COPY}/{BUILT_KEY}"}
-_DNF = ["dnf", "--assumeyes", "--quiet", "--disableexcludes=main", "--setopt=install_weak_deps=False"]
+BUILT_REPOSITORY = {"url": "file://" + COPY, "gpg_key": f"file://{COPY}/{BUILT_KEY}"}
+DNF = ["dnf", "--assumeyes", "--quiet", "--disableexcludes=main", "--setopt=install_weak_deps=False"]
 
 is_pinned = _dnf_pin.is_pinned
 
@@ -30,16 +30,16 @@ def installed(names: List[str]) -> Dict[str, str]:
 
 
 def has_build() -> bool:
-    return os.path.isdir(_COPY + "/Packages")
+    return os.path.isdir(COPY + "/Packages")
 
 
-def unpack_build(bundle: str) -> None:
-    shutil.rmtree(_COPY, ignore_errors=True)
+def unpack_build(bundle: str, folder: str = COPY) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
     with tarfile.open(bundle) as archive:
         for member in archive:
             content = archive.extractfile(member)
             if content and re.fullmatch(r"(Packages/|repodata/)?\w[^/]*", member.name):
-                _files.write(os.path.join(_COPY, member.name), content.read(), "root", "0644")
+                _files.write(os.path.join(folder, member.name), content.read(), "root", "0644")
 
 
 def repository_files(url: str, armored_key: str) -> Dict[str, str]:
@@ -47,33 +47,36 @@ def repository_files(url: str, armored_key: str) -> Dict[str, str]:
     lines = [f"[{_ID}]", "name=Slurm", "baseurl=" + url, "enabled=0", "priority=1", "skip_if_unavailable=0"]
     lines += ["gpgcheck=1", "gpgkey=file://" + _KEY]
     if url == BUILT_REPOSITORY["url"]:
-        # The index lists the builder's other builds too.
-        lines.append(
-            "includepkgs=" + ",".join(name[: -len(".rpm")] for name in sorted(os.listdir(_COPY + "/Packages")))
-        )
+        lines.append(only_packages_in(COPY))
     return {_KEY: armored_key, _REPOSITORY: "\n".join(lines) + "\n"}
+
+
+def only_packages_in(build: str) -> str:
+    """The option for the copy of a build, whose index lists the builder's other builds too."""
+    return "includepkgs=" + ",".join(name[: -len(".rpm")] for name in sorted(os.listdir(build + "/Packages")))
 
 
 def refresh() -> None:
     if not os.path.exists(_REPOSITORY) and not installed(["slurm"]) and not available("slurm"):
-        known = _el_repositories.known(must([*_DNF, *_el_repositories.LIST]))
+        known = _el_repositories.known(must([*DNF, *_el_repositories.LIST]))
         if _el_repositories.EPEL not in known:
             release = must(["rpm", "--eval", "%{rhel}"]).strip()
-            must([*_DNF, "install", _el_repositories.epel_release(known, release)], timeout=600)
-    must([*_DNF, *_slurm_source(), "makecache", "--refresh"], timeout=600)
+            must([*DNF, "install", _el_repositories.epel_release(known, release)], timeout=600)
+    must([*DNF, *_slurm_source(), "makecache", "--refresh"], timeout=600)
 
 
-def available(name: str) -> List[str]:
+def available(name: str, source: Optional[Sequence[str]] = None) -> List[str]:
     """The versions that can be installed, newest first."""
-    listing = _query("--queryformat", "%{version}-%{release}", name)
+    listing = _query(source, "--queryformat", "%{version}-%{release}", name)
     # dnf's plugins may print notices among them.
     versions = re.findall(r"^\d\S*-\S+$", listing, re.MULTILINE)
     return must(["sort", "--version-sort", "--reverse"], stdin="\n".join(versions)).split()
 
 
-def companions(slurm_version: str) -> Dict[str, str]:
+def companions(slurm_version: str, source: Optional[Sequence[str]] = None) -> Dict[str, str]:
     """The versions of other packages that go with this Slurm."""
-    required = re.search(r"^pmix = (\S+)$", _query("--requires", "slurm-slurmd-" + slurm_version), re.MULTILINE)
+    needs = _query(source, "--requires", "slurm-slurmd-" + slurm_version)
+    required = re.search(r"^pmix = (\S+)$", needs, re.MULTILINE)
     return {"pmix-devel": required.group(1)} if required else {}
 
 
@@ -82,9 +85,17 @@ def install(packages: Dict[str, Optional[str]], env: Dict[str, str]) -> None:
     kept = installed(["slurm", "pmix"])
     wanted = [f"{name}-{version}" if version else name for name, version in packages.items()]
     wanted += [f"{name}-{version}" for name, version in kept.items() if "slurm" in kept]
-    known = _el_repositories.known(must([*_DNF, *_el_repositories.LIST]))
-    enable = [f"--enablerepo={name}" for name in known if name == _ID or _el_repositories.is_for_developers(name)]
-    result = run([*_DNF, *enable, "install", *wanted], timeout=None, env=env)
+    transact([*enabling([_ID]), "install", *wanted], env)
+
+
+def enabling(names: List[str]) -> List[str]:
+    """The options that enable these repositories, and the one that has the development packages."""
+    known = _el_repositories.known(must([*DNF, *_el_repositories.LIST]))
+    return [f"--enablerepo={name}" for name in known if name in names or _el_repositories.is_for_developers(name)]
+
+
+def transact(arguments: List[str], env: Dict[str, str]) -> None:
+    result = run([*DNF, *arguments], timeout=None, env=env)
     if result.rc != 0:
         is_forged = re.search("GPG check FAILED|checksum|digest", result.output, re.IGNORECASE)
         cause = "a package is damaged, or is not signed with the repository's key" if is_forged else "dnf failed"
@@ -96,8 +107,8 @@ def pin() -> None:
     _dnf_pin.pin(with_pmix=os.path.exists(_REPOSITORY) and bool(available("pmix")))
 
 
-def _query(*arguments: str) -> str:
-    return must([*_DNF, *_slurm_source(), "repoquery", *arguments], timeout=600)
+def _query(source: Optional[Sequence[str]], *arguments: str) -> str:
+    return must([*DNF, *(_slurm_source() if source is None else source), "repoquery", *arguments], timeout=600)
 
 
 def _slurm_source() -> List[str]:

@@ -10,7 +10,7 @@ from ._versions import OLDEST_RELEASE, is_within, release_of
 
 MANAGERS: Dict[str, ModuleType] = {"debian": _apt, "el": _dnf}
 # systemctl then ignores the package scripts' wish to start daemons that have no config yet.
-_HOLD_BACK = {"SYSTEMD_OFFLINE": "1"}
+HOLD_BACK = {"SYSTEMD_OFFLINE": "1"}
 
 
 def install(family: str, wanted: Dict[str, Any]) -> List[str]:
@@ -32,7 +32,7 @@ def install(family: str, wanted: Dict[str, Any]) -> List[str]:
     # A companion that is there already gives way, unless a Slurm may be using it.
     missing = {name: pin for name, pin in packages.items() if name not in present or (is_bare and name in companions)}
     missing.update({name: pin for name, pin in companions.items() if name in missing})
-    manager.install(missing, _HOLD_BACK)
+    manager.install(missing, HOLD_BACK)
     manager.pin()
     run(["systemctl", "daemon-reload"])
     if "logrotate" in missing:

@@ -1,0 +1,1 @@
+"""What the upgrade playbook does on hosts."""

@@ -1,0 +1,1 @@
+"""How site.yml upgrades the nodes that an upgrade left behind."""
