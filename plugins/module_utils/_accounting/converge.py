@@ -95,7 +95,7 @@ def converge(database: Database, allowed: Iterable[str], check_mode: bool) -> Di
     before = database.state.records
     target = final(database.state, database.wanted)
     changes = compare(before, target)
-    errors = unknown_tres(database.wanted, set(database.state.tres))
+    errors = list(unknown_tres(database.wanted, database.state.tres).values())
     if not errors and may_harm(changes, before):
         errors = _objections(database, target, allowed)
     if errors:
@@ -118,6 +118,6 @@ def _objections(database: Database, target: Records, allowed: Iterable[str]) -> 
         raise AccountingError(f"Changes and removals need slurmctld, to see that no job suffers. {error}") from error
     harms = stranded(Rules(before, enforcing, queue.partitions), Rules(target, enforcing, queue.partitions), queue)
     spared = {user.lower() for user in allowed}
-    return in_use(before, target, queue, queue.partitions) or [
+    return in_use(before, target, queue.jobs, queue.partitions) or [
         harm.message for harm in harms if harm.user not in spared
     ]

@@ -134,18 +134,18 @@ def stranded(before: Rules, after: Rules, queue: Queue) -> List[Harm]:
     return [Harm(user, f"This would strand or end {_listed(jobs)}: {why}.") for (user, why), jobs in groups.items()]
 
 
-def in_use(before: Records, after: Records, queue: Queue, partitions: Partitions) -> List[str]:
+def in_use(before: Records, after: Records, jobs: List[Job], partitions: Partitions) -> List[str]:
     """What would be removed from under a job or a partition. slurmctld minds that even if it enforces nothing."""
     tree = Tree(before)
     groups: Dict[Key, List[Job]] = {}
-    for job in queue.jobs:
+    for job in jobs:
         used = {tree.association(job.user, job.account, job.partitions[0]), *(Key(QOS, name) for name in job.qos)}
         for key in used:
             if key and key in before and key not in after:
                 groups.setdefault(key, []).append(job)
     return [
-        f"prune would remove the {key}, which has {_listed(jobs)}. Keep it listed until the jobs have ended."
-        for key, jobs in sorted(groups.items())
+        f"prune would remove the {key}, which has {_listed(own)}. Keep it listed until the jobs have ended."
+        for key, own in sorted(groups.items())
     ] + [
         f"prune would remove the QOS {name}, which the partition {partition} names. Keep it listed."
         for partition, named in partitions.items()

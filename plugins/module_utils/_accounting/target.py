@@ -1,6 +1,6 @@
 """What the database is to hold: in the end, and midway, when only the additions have been made."""
 
-from typing import Dict, Iterator, List, Set
+from typing import Dict, FrozenSet, Iterator, List
 
 from . import keys, values
 from .state import State
@@ -59,15 +59,16 @@ def midway(state: State, target: Records) -> Records:
     return records
 
 
-def unknown_tres(wanted: Wanted, known: Set[str]) -> List[str]:
-    return [
-        f"{wanted.places[key]}.{field} limits {kind}, which the cluster does not track; "
-        "add it to AccountingStorageTRES in slurm.conf."
+def unknown_tres(wanted: Wanted, known: FrozenSet[str]) -> Dict[str, str]:
+    """Each TRES that the database lacks, with what to say of it."""
+    return {
+        kind: f"{wanted.places[key]}.{field} limits {kind}, which the cluster does not track; "
+        "add it to AccountingStorageTRES."
         for key, fields in wanted.records.items()
         for field in sorted(fields.keys() & keys.TRES_KEYS)
         for kind in values.amounts(fields[field])
         if kind not in known
-    ]
+    }
 
 
 def _refuse(errors: List[str]) -> None:

@@ -41,6 +41,10 @@ def spelt_name(value: Any) -> str:
     return str(value).strip()
 
 
+def signed_name(item: str, signs: str) -> str:
+    return item[0] + spelt_name(item[1:]) if item[0] in signs else spelt_name(item)
+
+
 def name(value: Any) -> str:
     return spelt_name(value).lower()
 
@@ -56,8 +60,8 @@ def names(value: Any) -> str:
 def qos_list(value: Any) -> str:
     """Either the whole list, or what is added to and taken from the parent's."""
     expected = "a list of QOS names: plain ones, or all with + or - to differ from the parent"
-    found = {item.lower() for item in items(value, expected)} - {"-1"}
-    plain = [name(item[1:] if item[0] in "+-" else item) for item in found]
+    found = {signed_name(item, "+-").lower() for item in items(value, expected) if item != "-1"}
+    plain = [item.lstrip("+-") for item in found]
     if len({item[0] in "+-" for item in found}) > 1 or len(set(plain)) < len(plain):
         raise ValueError(expected)
     return ",".join(sorted(found))

@@ -41,9 +41,7 @@ def _flags(value: Any) -> str:
 
 def _people(value: Any) -> str:
     """A leading dash bars the name."""
-    found = set(values.items(value, "a list of names"))
-    for item in found:
-        values.spelt_name(item[1:] if item[0] == "-" else item)
+    found = {values.signed_name(item, "-") for item in values.items(value, "a list of names")}
     if len({item[0] == "-" for item in found}) > 1:
         raise ValueError("names that are all let in, or all barred with a dash")
     return ",".join(sorted(found))
