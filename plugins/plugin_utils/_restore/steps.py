@@ -1,0 +1,101 @@
+"""The steps of a restore that stay on the control node. Each returns the lines to show."""
+
+import sys
+from pathlib import Path
+
+from ...module_utils._hostlist import fold
+from ...module_utils._versions import UNKNOWN_RELEASE
+from .._backup import archive
+from .._backup.options import DATABASE, STATE, read_backup, read_restore
+from .._backup.workplace import remove_workplace
+from .._config_files import Site, config_files
+from .._control_keys import Server
+from .._input import Files
+from .._inventory import Source
+from .._operations import before_any_change, check_alone, failures, read_option, surveyed
+from .._planning import answers
+from .._refusal import Refusal, Verdict
+from .._run import DONE, Run
+from .._settings import Settings
+from .planning import Request, check_fit, plan_restore
+
+
+def begin(run: Run, variables: Source, files: Files) -> list[str]:
+    """Find the archive and verify it."""
+    with before_any_change():
+        settings, surveys = run.get("settings"), surveyed(run)
+        backups = read_option(run, variables, "slurm_backup", read_backup)
+        options = read_option(run, variables, "slurm_restore", read_restore)
+        config = config_files(settings, Site(UNKNOWN_RELEASE, [Server("controller")], False, {}, []))
+        cluster = (config.value("ClusterName") or "").lower()
+        path = _find(options.archive, backups.folder, cluster, files)
+        targets = dict(zip((STATE, DATABASE), [surveys.controller_name, *settings.orders["database"]], strict=False))
+        if options.only and options.only not in targets:
+            raise Refusal("slurm_restore.only is database, but the group slurm_database is empty; put a host in it.")
+        targets = {what: host for what, host in targets.items() if options.only in (None, what)}
+        request = Request(path, archive.verify(path), options, config.value("StateSaveLocation") or "", targets)
+
+        verdict = Verdict(settings.consent)
+        check_alone(run, surveys, "restore", verdict)
+        check_fit(request, settings, surveys, cluster, verdict)
+        if DATABASE in targets and (others := settings.orders["database"][1:]):
+            verdict.errors.append(
+                f"slurmdbd on {fold(others)} could work on a half loaded database. "
+                "Stop it, and take it out of slurm_database until the restore is done."
+            )
+        if left_out := set(settings.hosts) - set(run.hosts_of("survey")):
+            verdict.errors.append(f"--limit leaves out {fold(left_out)}, but a restore concerns every host.")
+        elif lost := _servers(settings) - set(surveys.of):
+            verdict.errors.append(
+                f"{fold(lost)} did not answer, but every controller and the database host must. "
+                "Take one that is gone for good out of the inventory."
+            )
+        verdict.raise_if_refused()
+    run.put("backup-options", backups)
+    run.put("restore", request)
+    return [f"Verified {path}: {request.contents.describe()}."]
+
+
+def plan(run: Run, variables: Source, files: Files) -> list[str]:
+    with before_any_change():
+        settings = run.get("settings")
+        outcomes = run.outcomes("restore.look")
+        looks = {host: outcome.results[0] for host, outcome in outcomes.items() if outcome.status == DONE}
+        if _servers(settings) - set(looks):
+            raise Refusal("\n".join(failures(run, "restore.look")))
+        verdict = Verdict(settings.consent)
+        made = plan_restore(run.get("restore"), settings, answers(run), looks, verdict)
+        verdict.raise_if_refused()
+    run.put("restore-plan", made)
+    return made.summary
+
+
+def hand_over(run: Run, variables: Source, files: Files) -> list[str]:
+    """Fail, or leave the rest to site.yml."""
+    this = run.get("run")
+    remove_workplace(run.get("backup-options").folder, this["holder"]["pid"])
+    if failed := failures(run, "restore.lock", "restore.send"):
+        raise Refusal("\n".join(["Nothing was changed.", *failed]))
+    if failed := failures(run, "restore.stop", "restore.place", "restore.end", "restore.unlock"):
+        raise Refusal("\n".join(["The restore is half done. Mend the cause and run it again.", *failed]))
+    # In check mode, the plays of site.yml then find no hosts.
+    run.reset()
+    if this["check_mode"]:
+        return ["Check mode: nothing was changed. A real run would go on with site.yml, to install and start Slurm."]
+    return [
+        "The backup is in place. site.yml now installs what is missing, loads the database and starts the daemons. "
+        "If it stops, mend the cause and run either playbook again."
+    ]
+
+
+def _find(named: str | None, folder: Path, cluster: str, files: Files) -> Path:
+    if named:
+        return folder / named if (folder / named).is_file() else files.find(named, "slurm_restore.archive", sys.maxsize)
+    found = archive.archives_in(folder, cluster)
+    if not found:
+        raise Refusal(f"{folder} (slurm_backup.folder) has no backup of {cluster}; name one in slurm_restore.archive.")
+    return found[-1]
+
+
+def _servers(settings: Settings) -> set[str]:
+    return {host.name for role in ("controller", "database") for host in settings.having(role)}
