@@ -1,0 +1,1 @@
+"""What retiring nodes does on the controller, and on the nodes."""

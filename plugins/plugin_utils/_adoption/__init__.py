@@ -1,0 +1,1 @@
+"""Turn a cluster that someone else set up into an inventory and variables."""

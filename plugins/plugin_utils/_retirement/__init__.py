@@ -1,0 +1,1 @@
+"""Take nodes out of the cluster for good, and keep them out."""
