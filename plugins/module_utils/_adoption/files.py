@@ -97,5 +97,6 @@ def _file(path: str) -> Dict[str, Any]:
 
 
 def _is_packaged(path: str) -> bool:
-    names = {path, os.path.realpath(path)}
+    # dpkg may know a file by its path from before /usr was merged.
+    names = {path, os.path.realpath(path), re.sub("^/usr", "", path)}
     return any(run([*query, name]).rc == 0 for query in (["dpkg-query", "--search"], ["rpm", "-qf"]) for name in names)

@@ -5,9 +5,10 @@ import glob
 import os
 import re
 import socket
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Set
 
 from .. import _platforms, _systemd
+from .._client import name_of
 from .._commands import run
 from .._hostlist import HostlistError, expand
 from .._layout import CONFIG_FOLDER, SERVED_FOLDER, SLURM_CONF, read_text
@@ -34,10 +35,8 @@ def read_host(slurm_conf: Optional[str]) -> Dict[str, Any]:
         "hostname": socket.gethostname().split(".")[0],
         "addresses": run(["hostname", "--all-ip-addresses"]).stdout.split(),
         "package": packages[flavour.base] if flavour else None,
-        # Each daemon that runs or is enabled, and its arguments.
-        "daemons": {name: processes.get(name, []) for name in _DAEMONS if name in processes or units[name]["enabled"]},
         "running": sorted(processes),
-        "unmanaged": [name for name in processes if not units[name]["active"]],
+        "unmanaged": [name for name in sorted(processes) if not units[name]["active"]],
         "path": path,
         "served": path == _SERVED,
     }
@@ -45,8 +44,10 @@ def read_host(slurm_conf: Optional[str]) -> Dict[str, Any]:
     reading.update(read_config(path or SLURM_CONF))
     if path and "slurmctld" in processes and Controller(path).answers():
         reading["live"] = read_live(path)
-    if "slurmctld" in reading["daemons"]:
-        reading["resolved"] = resolve(_host_names(reading["lines"].get("slurm.conf", [])))
+    lines = reading["lines"].get("slurm.conf", [])
+    named = [line[0][1] for line in lines if line[0][0].lower() in ("slurmctldhost", "controlmachine")]
+    if lines and ("slurmctld" in processes or reading["hostname"] in map(name_of, named)):
+        reading["resolved"] = resolve(host_names(lines))
     reading["rotations"] = _rotations(reading["lines"])
     return reading
 
@@ -58,18 +59,18 @@ def read_config(slurm_conf: str) -> Dict[str, Any]:
     return dict(found, **read_files(slurm_conf, configs, own_folder))
 
 
-def _processes() -> Dict[str, List[str]]:
+def _processes() -> Set[str]:
     """Only those that the system started, and not a user's program of the same name."""
-    found: Dict[str, List[str]] = {}
+    found = set()
     for path in glob.glob("/proc/[0-9]*/stat"):
         with contextlib.suppress(OSError):
             match = re.match(r"\d+ \((\w+)\) [^Z] 1 ", read_text(path) or "")
             if match and match.group(1) in _DAEMONS:
-                found[match.group(1)] = (read_text(path[:-4] + "cmdline") or "").strip("\0").split("\0")[1:]
+                found.add(match.group(1))
     return found
 
 
-def _host_names(lines: List[List[List[str]]]) -> List[str]:
+def host_names(lines: List[List[List[str]]]) -> List[str]:
     """A node is reached by the last of its NodeName, NodeHostname and NodeAddr. Cloud nodes have no address yet."""
     names: List[str] = []
     for line in lines:

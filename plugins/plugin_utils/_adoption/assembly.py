@@ -39,17 +39,17 @@ def draft_of(census: Census) -> Draft:
     add_topology(draft, conf, lead["lines"].get("topology.conf", []), release)
     _add_accounts(draft, census)
     review(draft, census, readings)
+    draft.variables[VARIABLE] = {
+        "files": {path: full[:DIGEST_LENGTH] for path, full in sorted(lead["digests"].items())}
+    }
+    draft.comments[VARIABLE] = "site.yml may replace these files, unless they have been edited since they were read."
     try:
         proof.cancel_defaults(draft, originals, census.live["config"])
         proof.prove(draft, originals)
     except Refusal as refusal:
         draft.unresolved += proof.refusal_lines(refusal)
     draft.notes, draft.unresolved = (list(dict.fromkeys(items)) for items in (draft.notes, draft.unresolved))
-    files = {path: digest[:DIGEST_LENGTH] for path, digest in sorted(lead["digests"].items())}
-    draft.variables[VARIABLE] = {"files": files} | ({"unresolved": draft.unresolved} if draft.unresolved else {})
-    draft.comments[VARIABLE] = (
-        "site.yml may replace these files, as long as nobody has edited them since they were read."
-    )
+    draft.variables[VARIABLE] |= {"unresolved": draft.unresolved} if draft.unresolved else {}
     return draft
 
 

@@ -149,14 +149,10 @@ def add_inventory(draft: Draft, census: Census) -> None:
 
 
 def _choose_controller(readings: dict[str, Reading]) -> str:
-    found = {
-        host: reading
-        for host, reading in readings.items()
-        if "slurmctld" in reading["daemons"] and "slurm.conf" in reading["lines"]
-    }
+    found = {host: reading for host, reading in readings.items() if "resolved" in reading}
     if not found:
         raise Refusal(
-            "None of the hosts that answered runs slurmctld on a slurm.conf that could be found. Give the controller, "
+            "No host that answered is a controller with a slurm.conf that could be found. Give the controller, "
             "as in: -i ctl, (with the comma). For a slurm.conf in an unusual place, set slurm_adopt.slurm_conf."
         )
     running = {host: reading for host, reading in found.items() if "live" in reading} or found
