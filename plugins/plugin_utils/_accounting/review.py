@@ -11,6 +11,7 @@ from .._run import DONE, FAILED, Outcome, Run
 from .request import STRANDED
 
 SURVEY, ADD, FINISH = "accounting.survey", "accounting.add", "accounting.finish"
+WRITING = (ADD, FINISH)
 _MOST_PLANNED = 100
 _QOS_KEYS = ("qos", "allowqos", "denyqos")
 

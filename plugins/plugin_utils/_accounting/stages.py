@@ -12,6 +12,8 @@ def hosts(progress: Progress, stage: str) -> list[str]:
     run = progress.run
     if stage == "survey":
         return _surveyor(progress)
+    if stage == "adder":
+        return progress.hosts("planner") if hosts(progress, "add") else []
     due = due_in(run)
     # The stage "verify" has a host for as long as the lock is held and nothing has stopped the run.
     if not (due.adds if stage == "add" else due.finishes) or not progress.hosts("verify"):
