@@ -86,7 +86,7 @@ class Writer(NamedTuple):
             chosen = {field: value for field, value in new.items() if field in fields}
             if chosen:
                 groups.setdefault((key.kind, key.partition, _steps(old, chosen, before.get(key, {}))), []).append(key)
-        accounts = _accounts_of_users(before) if groups else {}
+        accounts = _accounts_of_users(before) if any(kind == ASSOCIATION for kind, _, _ in groups) else {}
         for (kind, _, steps), group in groups.items():
             for where in self._conditions(group, accounts):
                 for words in steps:

@@ -139,8 +139,9 @@ def in_use(before: Records, after: Records, jobs: List[Job], partitions: Partiti
     tree = Tree(before)
     groups: Dict[Key, List[Job]] = {}
     for job in jobs:
-        used = {tree.association(job.user, job.account, job.partitions[0]), *(Key(QOS, name) for name in job.qos)}
-        for key in used:
+        # A job that is older than its partition's association has the general one.
+        used = {tree.association(job.user, job.account, partition) for partition in (job.partitions[0], "")}
+        for key in (*used, *(Key(QOS, name) for name in job.qos)):
             if key and key in before and key not in after:
                 groups.setdefault(key, []).append(job)
     return [

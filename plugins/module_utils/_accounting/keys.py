@@ -45,7 +45,7 @@ ASSOCIATION: Dict[str, Reader] = {
     "QOS": values.qos_list,
 }
 # What an account or a user has apart from its associations.
-ACCOUNT_ITSELF: Dict[str, Reader] = {"Organization": values.prose, "Description": values.prose}
+ACCOUNT_ITSELF: Dict[str, Reader] = {"Organization": values.column, "Description": values.prose}
 USER: Dict[str, Reader] = {
     "DefaultAccount": values.name,
     "AdminLevel": values.by_default(

@@ -88,9 +88,11 @@ def parse_state(listings: Dict[str, str]) -> State:
 def _rows(listing: str, columns: Sequence[str]) -> Iterator[Dict[str, str]]:
     for line in filter(None, listing.split("\n")):
         cells = line.split(_SEPARATOR, len(columns) - 1)
-        if len(cells) < len(columns):
+        if len(cells) == len(columns):
+            yield dict(zip(columns, cells))
+        # Someone else's description may go on for several lines.
+        elif columns[-1] != "Description":
             raise HostError(f"sacctmgr printed a line that lacks some of {','.join(columns)}: {line}")
-        yield dict(zip(columns, cells))
 
 
 def _fields(row: Dict[str, str], table: Dict[str, Reader]) -> Fields:

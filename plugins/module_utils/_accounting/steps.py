@@ -50,6 +50,7 @@ def survey(request: Request, check_mode: bool) -> Dict[str, Any]:
     changes, halfway = compare(state.records, target), midway(state, target)
     return {
         **found._asdict(),
+        "harms": [list(harm) for harm in found.harms],
         "untracked": unknown_tres(wanted, state.tres),
         "changes": [str(change) for change in changes if change.action != REMOVE],
         "removals": [str(change) for change in changes if change.action == REMOVE],

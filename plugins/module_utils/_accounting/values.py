@@ -174,6 +174,13 @@ def prose(value: Any) -> str:
     return re.sub("['\"]", "`", written).encode().lower().decode()
 
 
+def column(value: Any) -> str:
+    """Prose that is not last in sacctmgr's listing."""
+    if "|" in prose(value):
+        raise ValueError("a text with no |")
+    return prose(value)
+
+
 def choice(options: List[str], several: bool = False, **aliases: str) -> Reader:
     known = dict({option.lower(): option for option in options}, **aliases)
     expected = ("any of " if several else "one of ") + ", ".join(options)
