@@ -44,6 +44,26 @@ class Writer(NamedTuple):
         yield from self._coordinators(added + changed)
         yield from self._remove({change.key for change in removed}, before)
 
+    def detour(self, changes: List[Change], before: Records) -> Iterator[Command]:
+        """24.11 refuses to remove one of a user's several associations in the default account.
+
+        So for a moment the default is one in root that takes no jobs, which the next prune would clear away.
+        """
+        gone, here = {change.key for change in changes if change.action == REMOVE}, f"cluster={self.cluster}"
+        groups: Dict[Tuple[str, str], List[str]] = {}
+        for key in gone:
+            is_default = key.account == before.get(Key(USER, key.name), {}).get("DefaultAccount")
+            if is_default and Key(USER, key.name) not in gone and Key(ASSOCIATION, key.name, ROOT) not in before:
+                groups.setdefault((key.account, key.partition), []).append(key.name)
+        for (account, partition), users in sorted(groups.items()):
+            for chunk in self._names(USER, users):
+                where = (USER, "where", chunk, here)
+                yield Command(("add", USER, chunk, here, f"account={ROOT}", "MaxSubmitJobs=0"))
+                yield Command(("modify", *where, "set", f"DefaultAccount={ROOT}"))
+                yield Command(("delete", *where, f"account={account}", f'partition="{partition}"'))
+                yield Command(("modify", *where, "set", f"DefaultAccount={account}"))
+                yield Command(("delete", *where, f"account={ROOT}"))
+
     def _add_qos(self, added: List[Change]) -> Iterator[Command]:
         groups: Dict[Words, List[str]] = {}
         for change in added:

@@ -13,7 +13,7 @@ from .target import final, midway, unknown_tres
 from .tree import ASSOCIATION, USER, AccountingError, Key, Records, abridged
 from .wanted import Wanted
 
-_MOST_ROUNDS = 5
+_MOST_ROUNDS = 6
 _COMMAND_SECONDS = 3600
 
 
@@ -58,6 +58,8 @@ class Database:
             # Nothing is removed until all else is seen to be in place.
             due = [change for change in changes if change.action != REMOVE] or changes
             errors = [error for error in map(self._run, writer.commands(due, self.state.records, target)) if error]
+            if any("not remove the default account" in error for error in errors):
+                errors += filter(None, map(self._run, writer.detour(due, self.state.records)))
             previous, self.state = changes, read_state(self.cluster, self.env)
         left = ["  " + str(change) for change in changes]
         raise HostError("\n".join(["slurmdbd did not take these changes:", *abridged(left, 10), *abridged(errors, 5)]))
