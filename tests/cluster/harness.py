@@ -70,8 +70,11 @@ class Cluster:
         inventory[group] = {"hosts": hosts}
         self.inventory.write_text(yaml.safe_dump(inventory))
 
-    def reinstall(self, name, hostname=None):
-        self.lab.start({name: hostname or name}, ensure_image(chosen_base()))
+    def group_variable(self, name):
+        return yaml.safe_load((self.inventory.parent / "group_vars" / "all.yml").read_text())[name]
+
+    def reinstall(self, name, hostname=None, installed=False):
+        self.lab.start({name: hostname or name}, ensure_image(chosen_base(), installed))
 
     def power_off(self, name):
         output("docker", "stop", "--time", "0", self.lab.container(name))
@@ -103,7 +106,7 @@ class Cluster:
     def finish(self, process):
         text = process.communicate(timeout=900)[0]
         run = Run(process.returncode, text)
-        print(run)
+        print(repr(run)[-20_000:])
         return run
 
     def site(self, *arguments, **options):
@@ -134,9 +137,9 @@ class Cluster:
         assert submitted.rc == 0, submitted.stderr
         return submitted.stdout.strip()
 
-    def queue(self):
+    def queue(self, name="ctl"):
         """Each job's state and start time, which a requeue would change."""
-        rows = (line.split() for line in self.sh("ctl", "squeue --noheader --format='%i %T %S'").splitlines())
+        rows = (line.split() for line in self.sh(name, "squeue --noheader --format='%i %T %S'").splitlines())
         return {job: (state, start if state == "RUNNING" else None) for job, state, start in rows}
 
     def node_states(self):

@@ -11,7 +11,6 @@ MS_REC = 1 << 14
 MS_PRIVATE = 1 << 18
 MOUNT_OPTIONS = {"nosuid": 2, "nodev": 4, "noexec": 8}
 
-_PR_SET_DUMPABLE = 4
 _PR_CAPBSET_DROP = 24
 # Mounts, host name, IPC, processes and network.
 _NAMESPACES = 0x00020000 | 0x04000000 | 0x08000000 | 0x20000000 | 0x40000000
