@@ -125,6 +125,10 @@
       register: __slurm_secrets
       no_log: true
 
+- name: Open ports
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: firewall.open, __slurm_title: Open ports}
+
 - name: Apply to the database
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: database, __slurm_title: Apply to the database}
@@ -158,6 +162,10 @@
       hpcops.slurm.stage: {name: diagnose}
       loop: "{{ query('hpcops.slurm.stage', 'diagnose') }}"
       delegate_to: "{{ item }}"
+
+- name: Close old ports
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: firewall.close, __slurm_title: Close old ports}
 
 - name: Roll back the other hosts' files
   ansible.builtin.import_playbook: plays/stage.yml

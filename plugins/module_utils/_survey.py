@@ -10,6 +10,7 @@ from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _
 from ._access.state import describe as describe_access
 from ._collectd_state import in_effect
 from ._commands import run
+from ._firewalld import survey_firewall
 from ._gpus.survey import survey_gpus
 from ._layout import SECRETS, SERVED_FOLDER, SLURM_CONF, SLURMDBD_CONF
 from ._manifest import Manifest
@@ -55,6 +56,8 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "access": describe_access(questions.get("access") if questions["compute"] else None),
         "munge_problem": _munge.insecure_folder(),
     }
+    if found["services"]["firewalld"]["active"] and questions.get("peers"):
+        found["firewall"] = survey_firewall(questions["peers"])
     if questions.get("spank_lua"):
         found["spank_lua"] = _spank_plugin.describe(folders)
     if questions["compute"]:

@@ -8,9 +8,10 @@ from ..module_utils._layout import SLURM_CONF, SLURMDBD_CONF
 from ..module_utils._versions import is_within, release_of
 from ._changes import Change, Meaning
 from ._config_files import ConfigFiles
+from ._firewall.plan import check_firewalls
 from ._refusal import Verdict, by_message
 from ._settings import Settings
-from ._surveys import Surveys, has_foreign_config, is_member
+from ._surveys import Surveys, has_foreign_config
 
 # munge refuses credentials from 300 s; a clock that is this far out is not being kept.
 MOST_SKEW_SECONDS = 120
@@ -34,14 +35,12 @@ def check_clocks(surveys: Surveys, verdict: Verdict) -> None:
 
 
 def check_systems(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
-    errors, warnings = [], []
-    for host, survey in surveys.of.items():
-        if survey["munge_problem"]:
-            errors.append((host, f"munged would not start, because {survey['munge_problem']}"))
-        if survey["services"]["firewalld"]["active"] and not is_member(survey) and len(settings.hosts) > 1:
-            warnings.append((host, "firewalld is running. The cluster's hosts must reach each other on any TCP port."))
-    verdict.errors += by_message(errors)
-    verdict.warnings += by_message(warnings)
+    verdict.errors += by_message(
+        (host, f"munged would not start, because {survey['munge_problem']}")
+        for host, survey in surveys.of.items()
+        if survey["munge_problem"]
+    )
+    check_firewalls(settings, surveys, verdict)
 
 
 def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:

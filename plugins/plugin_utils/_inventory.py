@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from . import _input
 from ._entries import Overrides, overrides_of
+from ._firewall.options import Choice, read_firewall
 from ._refusal import BadInput, Verdict, by_message
 from ._variables import BUILDER_GROUP, GROUPS, PREFIX, RESERVED_VARIABLES, VARIABLES
 
@@ -32,6 +33,7 @@ class Host:
     address: str | None = None
     ssh_address: str | None = None
     node: Overrides | None = None
+    firewall: Choice = ()
 
 
 def read_roles(groups: Mapping[str, list[str]], verdict: Verdict) -> dict[str, frozenset[str]]:
@@ -101,6 +103,7 @@ def _read_host(source: Source, host: str, roles: frozenset[str], written: Mappin
         address=_input.text(address, "slurm_address", r"[\w.:-]+", "a host name or an address") if address else None,
         ssh_address=str(written.get("ansible_host", host)),
         node=node,
+        firewall=read_firewall(value("slurm_firewall")),
     )
 
 

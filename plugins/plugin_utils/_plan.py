@@ -12,6 +12,7 @@ from . import _configless, _lua_rehearsals
 from ._changes import NODE, PARTITION, RELOAD, RESTART
 from ._declarations import Declarations, File
 from ._failover.lead import unproven
+from ._firewall.plan import describe_firewalls, plan_firewalls
 from ._guards import relies_on_database
 from ._installs import plan_installs
 from ._model import Cluster
@@ -93,6 +94,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan, served, bool(cluster.changes))
     _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"])
     plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
+    plan.calls |= plan_firewalls(settings, surveys, cluster.sources["slurm.conf"], own)
     plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
     if served and RELOAD in cluster.for_roles["config_actions"]["slurmctld"]:
         _expect_fan_out(settings, surveys, cluster, plan, in_run)
@@ -316,6 +318,7 @@ def _summary(surveys: Surveys, cluster: Cluster, plan: Plan, works: dict[str, Wo
             for host, call in plan.calls["install"].items()
         ),
         "Plugins:": by_message((host, "install the Lua SPANK plugin") for host in plan.calls["plugin"]),
+        "Firewall:": describe_firewalls(plan.calls),
         "Hosts:": by_message((host, describe(work, surveys.of[host])) for host, work in works.items() if work),
     }
     return [line for title, lines in sections.items() if lines for line in (title, *("  " + item for item in lines))]

@@ -11,6 +11,7 @@ from ..module_utils._slurm import fault
 from . import _configless, _lua_rehearsals, _spank_stages
 from ._deliveries import undelivered
 from ._failover import stages as failover
+from ._firewall.plan import CLOSE, OPEN
 from ._metrics_run import metrics_due
 from ._model import Cluster
 from ._parts import part_of
@@ -81,7 +82,7 @@ class Progress:
     def troubles(self) -> dict[str, Outcome]:
         """The first thing that went wrong on each host while the change was applied and verified."""
         found: dict[str, Outcome] = {}
-        for stage in (*STAGES, "verify"):
+        for stage in (OPEN, *STAGES, "verify"):
             for host, outcome in self.run.outcomes(stage).items():
                 if outcome.status != DONE:
                     found.setdefault(host, outcome)
@@ -162,7 +163,9 @@ class Progress:
         return [host for host in [surveys.witness(), *samples] if host]
 
     def _hosts_lock(self) -> list[str]:
-        wanted = not self.refusal and (self._has_work("install", "plugin", *STAGES) or self.run.get("lock")["is_stale"])
+        wanted = not self.refusal and (
+            self._has_work("install", "plugin", OPEN, CLOSE, *STAGES) or self.run.get("lock")["is_stale"]
+        )
         return sorted(self.run.get("lock")["serials"]) if wanted and not self.check_mode else []
 
     def _hosts_builders(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault, is_asleep
 from ._access import stages as access
+from ._firewall.plan import CLOSE, OPEN
 from ._metrics_run import metrics_failure, metrics_notes
 from ._planning import latest_surveys
 from ._progress import Progress
@@ -62,6 +63,7 @@ def report(progress: Progress) -> Report:
     result.warnings += [
         f"The lock stays until the next run: {line}" for line in _messages(_unfinished(progress, "unlock"))
     ]
+    result.warnings += [f"Old ports stay open: {line}" for line in _messages(_unfinished(progress, CLOSE))]
     if failed:
         result.failure = [_heading(progress), *_messages(failed), *_rollback_troubles(progress)]
 
@@ -76,7 +78,9 @@ def report(progress: Progress) -> Report:
         result.summary = ["Check mode: nothing was changed." if has_work else "Nothing needs to change."]
     elif (nodes := _nodes(progress)) is not None:
         result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
-        changed = any(run.hosts_of(stage) for stage in ("install", "plugin", *STAGES, "metrics", access.STAGE))
+        changed = any(
+            run.hosts_of(stage) for stage in ("install", "plugin", OPEN, CLOSE, *STAGES, "metrics", access.STAGE)
+        )
         result.summary = [_health(nodes, changed)]
     elif not failed:
         result.failure = [

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..module_utils._layout import HOME
+from ._firewall.plan import CLOSE, OPEN
 from ._metrics_run import metrics_due
 from ._planning import latest_surveys
 from ._run import DONE, UNREACHABLE, Run
@@ -52,6 +53,8 @@ def _drift(run: Run) -> dict[str, str]:
                 found.setdefault(host, []).extend(_differences(call, surveys[host]))
     for host, lost in run.get("cluster").lost_gpus.items():
         found.setdefault(host, []).insert(0, lost)
+    for host in (host for stage in (OPEN, CLOSE) for host in calls[stage] if not is_done(stage, host)):
+        found.setdefault(host, []).append("firewalld's ports")
     for host in metrics_due(run):
         if not is_done("metrics", host):
             found.setdefault(host, []).append("collectd")

@@ -11,6 +11,7 @@ from ._access.checks import request_of
 from ._config_files import Site, config_files
 from ._control_keys import Server
 from ._discovery import Survey
+from ._firewall.ports import peers
 from ._settings import Settings
 
 
@@ -33,6 +34,7 @@ def questions(settings: Settings) -> dict[str, Any]:
         "spank_lua": bool(settings.spank_lua.scripts),
         "gpus": settings.gpus,
         "access": request_of(settings),
+        "peers": peers(settings),
         "users": named("user"),
         "groups": named("group"),
         "controller": {
