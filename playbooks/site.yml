@@ -40,6 +40,9 @@
       loop: "{{ query('hpcops.slurm.stage', 'lock') }}"
       delegate_to: "{{ item }}"
 
+- name: Fetch for the nodes that missed an upgrade
+  ansible.builtin.import_playbook: plays/catch_up.yml
+
 - name: Install packages
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: install, __slurm_title: Install packages}

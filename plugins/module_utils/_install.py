@@ -27,7 +27,7 @@ def install(
             _dnf.unpack_build(bundle)
         # A host that had its Slurm before the cluster had a builder has no copy of a build.
         is_there = repository != _dnf.BUILT_REPOSITORY or _dnf.has_build()
-        _set_repository(family, repository if is_there else None, manifest)
+        set_repository(family, repository if is_there else None, manifest)
         installed = _packages.install(family, packages)
         manifest.repository["digest"] = repository_digest(repository)
         # A sample that came with the package is nobody's config.
@@ -37,9 +37,9 @@ def install(
         return installed
 
 
-def _set_repository(family: str, repository: Optional[Dict[str, str]], manifest: Manifest) -> None:
+def set_repository(family: str, repository: Optional[Dict[str, str]], manifest: Manifest) -> None:
     files = (
-        _packages.MANAGERS[family].repository_files(repository["url"], _key(repository["gpg_key"]))
+        _packages.MANAGERS[family].repository_files(repository["url"], key_text(repository["gpg_key"]))
         if repository
         else {}
     )
@@ -51,7 +51,7 @@ def _set_repository(family: str, repository: Optional[Dict[str, str]], manifest:
         _files.write(path, text.encode(), "root", "0644")
 
 
-def _key(key_or_url: str) -> str:
+def key_text(key_or_url: str) -> str:
     if ARMOR in key_or_url:
         return key_or_url
     try:

@@ -12,7 +12,7 @@ from ._packages import MANAGERS
 
 BUILT_PACKAGE = "hpcops-spank-lua"
 # The package of a flavour's base -> that of its headers.
-_SLURM_HEADERS = {"slurm-smd": "slurm-smd-dev", "slurm-wlm-basic-plugins": "libslurm-dev", "slurm": "slurm-devel"}
+SLURM_HEADERS = {"slurm-smd": "slurm-smd-dev", "slurm-wlm-basic-plugins": "libslurm-dev", "slurm": "slurm-devel"}
 _DEFAULT_DEBIAN_LUA = "5.4"
 
 
@@ -46,8 +46,8 @@ def supply(key: str, path: str, sources: Dict[str, str], package: Optional[str])
 
     tools = toolchain(family, linked_lua(os.path.dirname(path)))
     if is_new:
-        _install_tools({**dict.fromkeys(tools.packages), _SLURM_HEADERS[flavour.base]: version})
-        plugin = _compile(sources, tools)
+        _install_tools({**dict.fromkeys(tools.packages), SLURM_HEADERS[flavour.base]: version})
+        plugin = compile_plugin(sources, tools)
         _spank_plugin.prove(plugin, "The compiled plugin")
         _spank_plugin.keep(key, plugin)
     return Supply(dict.fromkeys(tools.at_run_time), plugin, is_new)
@@ -84,9 +84,10 @@ def _install_tools(packages: Dict[str, Optional[str]]) -> None:
         ) from error
 
 
-def _compile(sources: Dict[str, str], tools: Toolchain) -> bytes:
+def compile_plugin(sources: Dict[str, str], tools: Toolchain, headers: str = "/usr/include") -> bytes:
     with tempfile.TemporaryDirectory(dir=HOME) as folder:
         for name, text in sources.items():
             _files.write(os.path.join(folder, name), text.encode(), "root", "0600")
-        must(["make", "--directory", folder, "LUA=" + tools.pkg_config_name, "LDFLAGS=-s"], timeout=600)
+        flags = ["LUA=" + tools.pkg_config_name, "CPPFLAGS=-I" + headers, "LDFLAGS=-s"]
+        must(["make", "--directory", folder, *flags], timeout=600)
         return _files.read(os.path.join(folder, "lua.so")) or b""

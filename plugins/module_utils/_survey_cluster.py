@@ -25,6 +25,7 @@ from ._layout import (
     read_text,
 )
 from ._slurm import Controller
+from ._upgrade.places import JOURNAL
 
 _STATE_FILES = ("clustername", "job_state", "node_state")
 
@@ -55,6 +56,7 @@ def survey_controller(state_folder: str, node_names: List[str], servers: List[st
         "cluster_id": (identities[state_folder] or ("", ""))[1],
         "controllers": states,
         "unresolved": unresolved,
+        "upgrade": load(JOURNAL),
         "nodes": controller.nodes() if controller else None,
     }
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..module_utils._layout import SLURMDBD_CONF
 from . import _lua_rehearsals, _spank_stages
+from ._catch_up.stages import switch_calls
 from ._deliveries import install_call
 from ._metrics_run import request_for
 from ._parts import Call, part_of
@@ -28,7 +29,7 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
         if this["check_mode"]:
             return []
         arguments, uploads = install_call(run, host)
-        return [Call("host_install", arguments, uploads=uploads), _survey(run, host)]
+        return [*switch_calls(run, host), Call("host_install", arguments, uploads=uploads), _survey(run, host)]
     if stage == "compile":
         return [Call(_spank_stages.MODULE, _spank_stages.compile_arguments(run, host))]
     if stage == "plugin":

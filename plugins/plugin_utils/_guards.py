@@ -48,7 +48,7 @@ def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> No
     if running and settings.version and not is_within(running, settings.version):
         verdict.errors.append(
             f"slurm_version is {settings.version}, but the controller has {running}, and this playbook never "
-            "changes an installed Slurm. Set it to that version, or remove it."
+            "changes an installed Slurm. Run hpcops.slurm.upgrade to move the cluster there, or remove it."
         )
     verdict.errors += by_message(
         (

@@ -11,6 +11,7 @@ from ._discovery import Survey
 from ._model import Cluster, cluster_version
 from ._settings import Settings
 from ._surveys import Surveys
+from ._upgrade.journal import left_behind, system_of
 
 
 def plan_installs(
@@ -19,16 +20,15 @@ def plan_installs(
     """The arguments of host_install for each host that needs it, with its order for the builder."""
     running = cluster_version(surveys)
     exact = exact_versions(surveys, running)
-    installs = {}
+    installs, behind = {}, left_behind(surveys)
     for host, own in declared.items():
         survey = surveys.of[host]
-        repository = settings.repository
-        if not repository and settings.builders and survey["family"] == "el":
-            repository = BUILT_REPOSITORY
+        repository, is_behind = repository_for(settings, survey), host in behind
         components = sorted({package.component for package in own.packages})
         lacks = _lacking(survey, components, settings)
         if (
             not lacks
+            and not is_behind
             and survey["account"]
             and survey["pinned"]
             and survey["repository"] == repository_digest(repository)
@@ -38,9 +38,10 @@ def plan_installs(
         # A site's own RPM repository keeps its builds, so nothing but the cluster's will do.
         versions = [running, cluster.release] if running else [settings.version]
         if running and repository and survey["family"] == "el":
-            versions = [exact.get(_system(survey), running.split("-")[0])]
-        order = Order(_system(survey), survey["version"] or versions[0])
-        needs_build = repository is BUILT_REPOSITORY and any(name.startswith(("slurm", "pmix")) for name in lacks)
+            versions = [exact.get(system_of(survey), running.split("-")[0])]
+        order = Order(system_of(survey), versions[0] if is_behind else survey["version"] or versions[0])
+        lacks_slurm = is_behind or any(name.startswith(("slurm", "pmix")) for name in lacks)
+        needs_build = repository is BUILT_REPOSITORY and lacks_slurm
         installs[host] = {
             "account": cluster.account,
             "repository": repository,
@@ -49,6 +50,7 @@ def plan_installs(
                 "extra": settings.extra_packages,
                 "versions": versions,
                 "is_joining": bool(running),
+                "is_behind": is_behind,
             },
             "order": order if needs_build else None,
         }
@@ -60,13 +62,14 @@ def exact_versions(surveys: Surveys, running: str | None) -> dict[str, str]:
     found: dict[str, str] = {}
     for survey in (*(surveys.of[host] for host in surveys.members), surveys.controller):
         if running and (survey["version"] or "").split("-")[0] == running.split("-")[0]:
-            system = _system(survey)
+            system = system_of(survey)
             found[system] = running if found.get(system) == running else survey["version"]
     return found
 
 
-def _system(survey: Survey) -> str:
-    return f"{survey['platform'].replace(' ', '')}/{survey['arch']}"
+def repository_for(settings: Settings, survey: Survey) -> dict[str, str] | None:
+    is_built = not settings.repository and settings.builders and survey["family"] == "el"
+    return BUILT_REPOSITORY if is_built else settings.repository
 
 
 def _lacking(survey: Survey, components: list[str], settings: Settings) -> set[str]:

@@ -72,7 +72,7 @@ def judge(
             continue
         if outcome.status != DONE:
             if wanted["tests"]:
-                _judge_tests(settings, {"unable": outcome.message}, False, verdict)
+                judge_tests(settings, {"unable": outcome.message}, False, verdict)
             found[False].append((host, f"its Lua scripts and SPANK plugins could not be checked: {outcome.message}"))
             continue
         *daemons, result = outcome.results
@@ -84,7 +84,7 @@ def judge(
             if message not in said:
                 found[finding.severity == ERROR and counts].append((host, message))
         if result["policy"]:
-            _judge_tests(settings, result["policy"], any(daemon["fatal"] for daemon in daemons), verdict)
+            judge_tests(settings, result["policy"], any(daemon["fatal"] for daemon in daemons), verdict)
     verdict.errors += by_message(found[True])
     verdict.warnings += by_message(found[False])
 
@@ -93,7 +93,7 @@ def _subjects(settings: Settings, wanted: dict[str, Any]) -> list[_lua_checks.Su
     return [subject for subject in _lua_checks.subjects(settings) if subject.path in wanted["scripts"]]
 
 
-def _judge_tests(settings: Settings, report: dict[str, Any], is_refused: bool, verdict: Verdict) -> None:
+def judge_tests(settings: Settings, report: dict[str, Any], is_refused: bool, verdict: Verdict) -> None:
     policy, host = settings.policy, settings.controller
     if report["unable"]:
         message = f"The policy cannot be tested on {host}: {report['unable']}"

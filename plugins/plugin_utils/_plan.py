@@ -317,6 +317,11 @@ def _summary(surveys: Surveys, cluster: Cluster, plan: Plan, works: dict[str, Wo
             (host, "install " + ", ".join(call["packages"]["components"] + call["packages"]["extra"]))
             for host, call in plan.calls["install"].items()
         ),
+        "Upgrades:": by_message(
+            (host, f"catch up from Slurm {surveys.of[host]['version']} to {call['packages']['versions'][0]}")
+            for host, call in plan.calls["install"].items()
+            if call["packages"]["is_behind"]
+        ),
         "Plugins:": by_message((host, "install the Lua SPANK plugin") for host in plan.calls["plugin"]),
         "Firewall:": describe_firewalls(plan.calls),
         "Hosts:": by_message((host, describe(work, surveys.of[host])) for host, work in works.items() if work),

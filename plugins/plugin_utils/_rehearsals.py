@@ -64,14 +64,14 @@ def _judge_jobs(jobs: list[dict[str, Any]], cluster: Cluster, verdict: Verdict) 
         if not all(map(verdict.consent.covers, own)):
             harms += own
             gone = fold(removed.intersection(causes))
-            lines.append("  " + _describe(job | {"reason": f"{gone} is no longer defined"} if gone else job))
+            lines.append("  " + describe_job(job | {"reason": f"{gone} is no longer defined"} if gone else job))
     more = [f"  ... and {len(lines) - _MOST_JOBS_SHOWN} more"] if lines[_MOST_JOBS_SHOWN:] else []
     heading = f"This change would end {len(lines)} job{'' if len(lines) == 1 else 's'}:"
     advice = "Drain what they use (scontrol update State=DRAIN) and wait for them, or move them."
     verdict.harm(harms, "\n".join([heading, *lines[:_MOST_JOBS_SHOWN], *more, advice]))
 
 
-def _describe(job: dict[str, Any]) -> str:
+def describe_job(job: dict[str, Any]) -> str:
     if not job["nodes"]:
         return f"{job['id']} ({job['user']}, {job['state'].lower()}) in {job['partition']}: {job['reason']}"
     hours, minutes = divmod(job["seconds_running"] // 60, 60)

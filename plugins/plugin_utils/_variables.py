@@ -195,8 +195,14 @@ _ALL = [
         "slurm_version",
         None,
         "The Slurm to install on a new cluster, as a release, a version or a package's version. "
-        "Hosts that join later get the controller's. It never upgrades a cluster.",
+        "Hosts that join later get the controller's. Only the [upgrade](upgrade.md) playbook moves a cluster to it.",
         '"24.11"',
+    ),
+    Variable(
+        "slurm_upgrade",
+        {},
+        "The upgrade playbook's batches, pause, backup, further packages and time-outs: see [Upgrades](upgrade.md).",
+        '{first_batch: 2, batch: "20%", pause: true}',
     ),
     Variable(
         "slurm_repository",

@@ -27,6 +27,8 @@ class Request(NamedTuple):
     config: str
     files: Files
     timeout: float
+    # The files of another Slurm's packages, to rehearse in place of the installed one.
+    unpacked: str = ""
 
 
 class Stage:
@@ -51,6 +53,9 @@ class Stage:
 
         def inside() -> T:
             view.seal(sockets, os.path.dirname(self.request.config))
+            if self.request.unpacked:
+                layers = f"ro,lowerdir={self.request.unpacked}/usr:/usr"
+                must(["mount", "--no-mtab", "--types", "overlay", "--options", layers, "overlay", "/usr"])
             self._lay_files(self.request.files)
             self._lay_files(prepare())
             self._lay_accounts()
