@@ -4,6 +4,7 @@ import time
 from typing import Any, Dict, List
 
 from . import _failover, _slurmdbd, _slurmrestd, _systemd
+from ._backup import owed
 from ._commands import HostError, must, run
 from ._layout import SLURM_CONF
 from ._manifest import Manifest
@@ -29,9 +30,10 @@ def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None
         elif restart or "reload" in actions:
             if name == "slurmdbd":
                 _slurmdbd.prepare(is_local="mariadb" in manifest.services)
+                owed.load_database()
             _systemctl("restart" if restart else "reload", name)
             if name == "slurmd" and not state["active"]:
-                _cancel_resume(name)
+                cancel_resume(name)
             _await(service)
         if service.get("cluster"):
             _slurmdbd.register(service["cluster"])
@@ -41,13 +43,13 @@ def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None
 
 def pause(name: str, seconds: int) -> None:
     """Stop a service. It starts again by itself if the run does not come back in time."""
-    _cancel_resume(name)
+    cancel_resume(name)
     timer = ["--unit", _RESUME + name, f"--on-active={seconds}", "--timer-property=AccuracySec=1", "--collect"]
     must(["systemd-run", *timer, "systemctl", "start", name])
     stop(name)
 
 
-def _cancel_resume(name: str) -> None:
+def cancel_resume(name: str) -> None:
     run(["systemctl", "stop", f"{_RESUME}{name}.timer", f"{_RESUME}{name}.service"])
 
 
@@ -62,6 +64,7 @@ def _act_on_controller(service: Dict[str, Any], restart: bool, reconfigure: bool
     if restart:
         _systemctl("restart", "slurmctld")
         _await_controller(controller, was_acting)
+        owed.hold_jobs(controller)
         controller.set_partitions(manifest.partitions)
     # Only a reconfigure sends the files to hosts that take their config from the controller.
     if reconfigure or (restart and service.get("serves")):

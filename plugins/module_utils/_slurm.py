@@ -72,6 +72,10 @@ class Controller:
         if in_service:
             self._scontrol("update", "NodeName=" + fold(in_service), "State=DRAIN", "Reason=" + reason)
 
+    def hold(self, jobs: List[int]) -> None:
+        """Owners may release them. One that runs is held if it is requeued; one that has ended is no error."""
+        run(["scontrol", "uhold", ",".join(map(str, jobs))], timeout=120, env=self._env)
+
     def keep_down(self) -> None:
         """Drain the nodes that an administrator set down, which a reconfigure would return to service."""
         reasons: Dict[str, List[str]] = {}

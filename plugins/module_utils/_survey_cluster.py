@@ -6,7 +6,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, Optional, Tuple
 
-from . import _files
+from . import _files, _unfinished
 from ._client import Controllers, name_of
 from ._database import Database, password_line
 from ._extras_layout import INDEX, further_names
@@ -52,6 +52,7 @@ def survey_controller(state_folder: str, node_names: List[str], servers: List[st
     identities = {folder: _identity(folder) for folder in {state_folder, *_state_folders()}}
     return {
         "lock": load(LOCK),
+        "unfinished": _unfinished.read(),
         "state": {folder: identity and identity[0] for folder, identity in identities.items()},
         "cluster_id": (identities[state_folder] or ("", ""))[1],
         "controllers": states,

@@ -13,6 +13,7 @@ from ._refusal import Refusal, Verdict
 from ._run import DONE, Outcome, Run
 from ._settings import Settings
 from ._surveys import Surveys, questions
+from ._unfinished import check_unfinished
 
 
 def begin(run: Run, settings: Settings, pid: int, check_mode: bool) -> None:
@@ -75,6 +76,7 @@ def model(run: Run) -> dict[str, Any]:
     verdict = Verdict(settings.consent)
     for host, lock in surveys.locks.items():
         check_lock(lock, surveys.of[host]["time"], run.get("run")["holder"], verdict)
+    check_unfinished(surveys, verdict)
     verdict.raise_if_refused()
     cluster = build_cluster(settings, surveys)
     run.put("surveys", surveys)

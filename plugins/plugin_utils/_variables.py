@@ -226,6 +226,25 @@ _ALL = [
         "{json: status.json, fail: true}",
     ),
     Variable(
+        "slurm_backup",
+        {},
+        "The archives' `folder` on the control node, how many to `keep`, and the hosts' `scratch`: see "
+        "[Backup](backup.md).",
+        "{folder: /srv/backups, keep: 14}",
+    ),
+    Variable(
+        "slurm_restore",
+        {},
+        "The `archive` to restore, `only` its state or database, and whether to `hold_all` waiting jobs.",
+        "{archive: aurora-20270102T030000Z.tar, only: state}",
+    ),
+    Variable(
+        "slurm_rotate_keys",
+        {},
+        "The `key` to replace (munge, auth or jwt), and the clocks' `margin`: see [Keys](keys.md).",
+        "{key: jwt}",
+    ),
+    Variable(
         "slurm_new_nodes_drained",
         False,
         "Nodes that are added to a running cluster stay drained until you resume them.",
