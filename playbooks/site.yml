@@ -185,6 +185,10 @@
 - name: Change who may log in to the nodes
   ansible.builtin.import_playbook: plays/access.yml
 
+- name: Take the keys off retired nodes
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: retirement.release, __slurm_title: Take the keys off retired nodes}
+
 - name: Report
   hosts: "{{ query('hpcops.slurm.stage', 'planner', pattern=true) }}"
   gather_facts: false

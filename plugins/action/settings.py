@@ -25,6 +25,7 @@ class ActionModule(Step):
                 _suggest_forks(len(settings.hosts), self.variables["ansible_forks"])
                 # Tasks run in children of ansible-playbook.
                 begin(run, settings, os.getppid(), bool(self._task.check_mode))
+                run.put("retiring", bool(self.variables.get("__slurm_retiring")))
         except Refusal as refusal:
             return fail(["Nothing was changed.", str(refusal)])
         return {}

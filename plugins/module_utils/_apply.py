@@ -125,6 +125,9 @@ def _put(path: str, content: Optional[bytes], access: Dict[str, Any]) -> None:
     for target in (path, WRITTEN + path):
         if content is None:
             _files.remove(target)
+        elif access.get("secret") and _files.read(target) == content:
+            # A key that looked newer than its daemon would have that restarted.
+            _files.set_access(target, access["owner"], access["mode"])
         else:
             _files.write(target, content, access["owner"], access["mode"])
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, Optional, Tuple
 
 from . import _files, _unfinished
+from ._adoption.foreign import foreign_config
 from ._client import Controllers, name_of
 from ._database import Database, password_line
 from ._extras_layout import INDEX, further_names
@@ -35,7 +36,8 @@ def memory() -> Dict[str, Any]:
     extras = load(INDEX)
     names = ("slurm.conf", "cgroup.conf", "gres.conf", *further_names(extras))
     texts = {name: _config_text(name) for name in names}
-    return {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF), "extras": extras}
+    found = {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF), "extras": extras}
+    return found if found["applied"] else dict(found, foreign=foreign_config())
 
 
 def survey_controller(state_folder: str, node_names: List[str], servers: List[str], running: bool) -> Dict[str, Any]:

@@ -65,7 +65,8 @@ def check_versions(settings: Settings, surveys: Surveys, verdict: Verdict) -> No
 
 
 def check_paths(settings: Settings, files: ConfigFiles, verdict: Verdict) -> None:
-    """These paths get an owner, and are written into unit files."""
+    """These paths get an owner, and are written into unit files. An adopted cluster's shared folders keep theirs."""
+    is_adopted = bool(settings.adopted.files)
     for key in PATH_KEYS:
         entry, is_folder = files.keys.get(key.lower()), not key.endswith("File")
         if not entry:
@@ -79,16 +80,26 @@ def check_paths(settings: Settings, files: ConfigFiles, verdict: Verdict) -> Non
             )
         elif re.match(r"/+(dev|proc|sys)/", entry.value):
             verdict.errors.append(f"{entry.origin} is {entry.value!r}; name a real path, or for no log make it null.")
-        elif is_folder and _SHARED_FOLDERS.fullmatch(entry.value):
+        elif is_folder and not is_adopted and _SHARED_FOLDERS.fullmatch(entry.value):
             verdict.errors.append(
                 f"{entry.origin} is {entry.value!r}, which others use too; name a folder of Slurm's own below it."
             )
-    state, spool = (PurePosixPath(files.value(key) or key) for key in PATH_KEYS[:2])
-    if "compute" in settings.hosts[settings.controller].roles and spool.is_relative_to(state):
+    if not is_adopted and _is_spool_in_state(settings, files):
+        spool = files.value("SlurmdSpoolDir")
         verdict.errors.append(
             f"SlurmdSpoolDir ({spool}) lies in StateSaveLocation, which only slurmctld may enter, and "
             f"{settings.controller} runs both daemons. Give them separate folders in slurm_config."
         )
+
+
+def has_shared_folder(settings: Settings, files: ConfigFiles) -> bool:
+    shared = any(_SHARED_FOLDERS.fullmatch(files.value(key) or "") for key in PATH_KEYS[:2])
+    return shared or _is_spool_in_state(settings, files)
+
+
+def _is_spool_in_state(settings: Settings, files: ConfigFiles) -> bool:
+    state, spool = (PurePosixPath(files.value(key) or key) for key in PATH_KEYS[:2])
+    return any("compute" in host.roles for host in settings.having("controller")) and spool.is_relative_to(state)
 
 
 def check_leavers(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
@@ -142,13 +153,16 @@ def relies_on_database(changes: list[Change]) -> bool:
     return any(change.key.startswith("accountingstorage") for change in changes)
 
 
-def check_ownership(surveys: Surveys, verdict: Verdict) -> None:
+def check_ownership(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:
     """Replace no config that someone else made, unless told to. Consent for a controller covers its cluster."""
     hosts = [host for host in surveys.members if has_foreign_config(surveys.of[host])]
     if has_foreign_config(surveys.controller):
         hosts = [surveys.controller_name]
+    hosts = [host for host in hosts if not settings.adopted.covers(surveys.of[host])]
+    settings.adopted.check(verdict)
     verdict.harm(
         ["replace_config:" + host for host in hosts],
-        f"{SLURM_CONF} on {fold(hosts)} was not written by this collection, and would be replaced. Carry its "
-        "settings over into variables; with the option below, --check --diff shows what still differs.",
+        f"{SLURM_CONF} on {fold(hosts)} was not written by this collection, and would be replaced. "
+        + ("It, or a file that goes with it, is not as adopt read it. " if settings.adopted.files else "")
+        + "hpcops.slurm.adopt turns it into variables; with the option below, --check --diff shows what still differs.",
     )

@@ -13,7 +13,9 @@ from ._refusal import BadInput, Verdict
 
 _T = TypeVar("_T")
 _OWN_VARIABLE = {"nodename": "slurm_nodes", "partitionname": "slurm_partitions"}
-_RECORD_KEYS = ("nodeset", "downnodes", "frontendname")
+RECORD_KEYS = ("nodeset", "downnodes", "frontendname", "poweraction")
+# A key of slurm_nodes that is ours, and not Slurm's.
+PINNED = "pinned"
 # These node keys take one item for each name on the line.
 PARALLEL_KEYS = ("nodehostname", "nodeaddr", "bcastaddr")
 
@@ -62,6 +64,8 @@ def read_nodes(value: Any, verdict: Verdict, variable: str = "slurm_nodes") -> d
 
     def add(item: Any, where: str) -> None:
         head, keys = _named(item, where, "NodeName")
+        if (pinned := keys.get(PINNED)) and not _input.boolean(pinned.value, pinned.origin):
+            keys[PINNED] = None
         if head.value.upper() == "DEFAULT":
             defaults.update(keys)
             return
@@ -130,7 +134,7 @@ def each(value: Any, where: str, read: Callable[[Any, str], _T], verdict: Verdic
 
 
 def _repeated_line(key: str, value: Any, where: str) -> list[Entry]:
-    if key.lower() not in _RECORD_KEYS:
+    if key.lower() not in RECORD_KEYS:
         return [entry_of(key, value, where, "slurm.conf")]
     head, keys = _named(value, where, canonical("slurm.conf", key))
     return [head, *merged(keys).values()]

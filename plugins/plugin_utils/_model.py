@@ -10,6 +10,7 @@ from ..module_utils._platforms import DISTRIBUTION_SLURM
 from ..module_utils._versions import OLDEST_RELEASE, UNKNOWN_RELEASE, release_of, traits
 from . import _guards, _lua_checks, _spank_supply
 from ._access.checks import check as check_access
+from ._adoption.takeover import with_includes
 from ._changes import RELOAD, RESTART, Change, Meaning, actions_for, changes_between
 from ._checks import Doubt, check_config, check_hosts
 from ._config_files import ConfigFiles, Site, config_files
@@ -66,7 +67,8 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     nodes, unseen = define_nodes(settings, record)
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
-    site = Site(release, servers.controllers, has_pmix, nodes, unseen, gpus.nodes, servers.databases)
+    absent = [*unseen, *(settings.retirement.nodes if settings.retirement else ())]
+    site = Site(release, servers.controllers, has_pmix, nodes, absent, gpus.nodes, servers.databases)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)
     if changes:
@@ -82,7 +84,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     _guards.check_leavers(settings, surveys, verdict)
-    _guards.check_ownership(surveys, verdict)
+    _guards.check_ownership(settings, surveys, verdict)
     for harm in harms:
         if not harm.only_with_jobs:
             verdict.harm([harm.consent], harm.message)
@@ -133,14 +135,18 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     )
 
 
-def check_offline(settings: Settings) -> list[str]:
-    """Judge the variables with no host at hand, and return the warnings."""
-    verdict = Verdict()
+def offline_files(settings: Settings) -> ConfigFiles:
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     release = release_of(settings.version or "")
     servers = assumed_servers(settings)
     site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
-    files = config_files(settings, site)
+    return config_files(settings, site)
+
+
+def check_offline(settings: Settings) -> list[str]:
+    """Judge the variables with no host at hand, and return the warnings."""
+    verdict, files, release = Verdict(), offline_files(settings), release_of(settings.version or "")
+    settings.adopted.check(verdict)
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)
@@ -189,6 +195,7 @@ def _changes(surveys: Surveys, files: ConfigFiles) -> tuple[list[Change], list[H
     # A file that we neither wrote nor want is left alone.
     ours = {_name(path) for path in surveys.controller["manifest"]["files"]}
     new = {name: text for name, text in new.items() if (text or name in ours) and name != "slurmdbd.conf"}
+    on_disk = with_includes(surveys.memory, new)
     edited = Meaning.of(on_disk["slurm.conf"]).keys if on_disk["slurm.conf"] != applied else {}
     texts = [on_disk["slurm.conf"]] if "clustername" in edited or not applied else []
     baselines = [on_disk | {"slurm.conf": text} for text in (*texts, applied) if text]
@@ -208,6 +215,7 @@ def _for_roles(settings: Settings, files: ConfigFiles, actions: dict[str, list[s
     return {
         "user": settings.user["name"],
         "paths": {key: files.value(key) for key in _guards.PATH_KEYS},
+        "folder_kind": "parent" if _guards.has_shared_folder(settings, files) else "folder",
         "policy": settings.policy.for_role(),
         "spank_plugins": [{"name": plugin.name, "line": plugin.line} for plugin in settings.spank_plugins],
         "spank_lua": settings.spank_lua.declared(node_action),

@@ -5,7 +5,7 @@ from ._discovery import Node, Record
 from ._entries import Entries, Entry, Overrides, entries_of, merged
 from ._gpus.lines import fold_in_order, node_gres
 from ._gpus.statements import Statements
-from ._lines import PARALLEL_KEYS
+from ._lines import PARALLEL_KEYS, PINNED
 from ._refusal import Verdict
 from ._settings import Settings
 
@@ -24,21 +24,22 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
         if host.address:
             stated = stated | entries_of({"NodeAddr": host.address}, "slurm_address")
         if name in record.nodes:
-            nodes[name] = merged(_discovered(record.nodes[name], stated), stated)
+            nodes[name] = merged({} if stated.get(PINNED) else _discovered(record.nodes[name], stated), stated)
             if name in record.gpus:
                 nodes[name] |= node_gres(record.gpus[name], statements.of(host))
-        elif _SIZE & set(merged(stated)) and stated.get("realmemory"):
+        elif stated.get(PINNED) or (_SIZE & set(merged(stated)) and stated.get("realmemory")):
             nodes[name] = merged(stated)
         else:
             nodes.pop(name, None)
             unseen.append(name)
-    return nodes, unseen
+    return {name: merged(keys, {PINNED: None}) for name, keys in nodes.items()}, unseen
 
 
 def check_outside_nodes(settings: Settings, verdict: Verdict) -> None:
     """A node that is no host's is a slip unless its size is stated, since Slurm would give it one CPU."""
     ours = {host.node_name for host in settings.having("compute")}
-    if strays := [name for name, keys in settings.nodes.items() if name not in ours and _SIZE.isdisjoint(merged(keys))]:
+    sized = _SIZE | {PINNED}
+    if strays := [name for name, keys in settings.nodes.items() if name not in ours and sized.isdisjoint(merged(keys))]:
         verdict.errors.append(
             f"slurm_nodes names {fold(strays)}, but slurm_compute has no such host. Correct the name, or state "
             "CPUs and RealMemory for a node outside the inventory."

@@ -17,6 +17,7 @@ from ._guards import relies_on_database
 from ._installs import plan_installs
 from ._model import Cluster
 from ._refusal import Refusal, by_message
+from ._retirement.options import stored
 from ._settings import Settings
 from ._spank_supply import plan_plugin
 from ._surveys import Surveys, is_member
@@ -123,7 +124,7 @@ def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -
         for file in declared.files
         if common.isdisjoint(file.hosts) and not _MANY.isdisjoint(file.hosts)
     }
-    record = dumps(cluster.record.stored() | {"files": elsewhere})
+    record = dumps(cluster.record.stored() | stored(settings.retirement) | {"files": elsewhere})
     return [
         File(RECORD, ["all"], record, mode="0600", quiet=True),
         File(APPLIED_CONF, ["controller"], cluster.sources["slurm.conf"], mode="0600", quiet=True),

@@ -10,6 +10,7 @@ from ._holder import check_lock, this_run
 from ._model import Cluster, build_cluster, cluster_release
 from ._plan import make_plan
 from ._refusal import Refusal, Verdict
+from ._retirement.leaving import without_retired
 from ._run import DONE, Outcome, Run
 from ._settings import Settings
 from ._surveys import Surveys, questions
@@ -48,7 +49,9 @@ def latest_surveys(run: Run) -> dict[str, Outcome]:
             elif outcome.results:
                 earlier = latest[host].results[-1] if host in latest and latest[host].results else {}
                 latest[host] = Outcome(DONE, "", [earlier | outcome.results[-1]["survey"]])
-    return latest
+    # A retired host is surveyed too, but is no part of the cluster.
+    hosts = run.get("settings").hosts
+    return {host: outcome for host, outcome in latest.items() if host in hosts}
 
 
 def answers(run: Run) -> Surveys:
@@ -66,6 +69,7 @@ def answers(run: Run) -> Surveys:
 
 def model(run: Run) -> dict[str, Any]:
     """Work out the cluster, and return what the roles need to know of it."""
+    run.put("settings", without_retired(run, answers(run)))
     settings, surveys = run.get("settings"), answers(run)
     settings = cast(settings, surveys.controller_name, cluster_release(settings, surveys))
     run.put("settings", settings)

@@ -68,6 +68,8 @@ def _judge_jobs(jobs: list[dict[str, Any]], cluster: Cluster, verdict: Verdict) 
     more = [f"  ... and {len(lines) - _MOST_JOBS_SHOWN} more"] if lines[_MOST_JOBS_SHOWN:] else []
     heading = f"This change would end {len(lines)} job{'' if len(lines) == 1 else 's'}:"
     advice = "Drain what they use (scontrol update State=DRAIN) and wait for them, or move them."
+    if leaving := fold(removed & at_risk["nodes"] & {harm.removeprefix("job_loss:") for harm in harms}):
+        advice = f"Drain first, and wait for them: ansible-playbook hpcops.slurm.retire -e 'slurm_retire={leaving}'"
     verdict.harm(harms, "\n".join([heading, *lines[:_MOST_JOBS_SHOWN], *more, advice]))
 
 

@@ -9,6 +9,7 @@ from ..module_utils._layout import ARMOR, SECRETS, digest
 from ..module_utils._versions import OLDEST_RELEASE
 from . import _input, _lines
 from ._access.settings import Access, read_access
+from ._adoption.consent import Adopted, read_adopted
 from ._build_settings import read_builders
 from ._control_plane import ControlPlane, check_database, read_mariadb, read_rest, read_slurmdbd
 from ._entries import Entry, Overrides, overrides_of
@@ -18,6 +19,7 @@ from ._inventory import Host, Source, read_hosts, read_roles
 from ._metrics import Metrics, read_metrics
 from ._policy import Policy, read_policy
 from ._refusal import BadInput, Consent, Verdict
+from ._retirement.options import Retirement, read_names, read_wait
 from ._secrets import supplied_secret
 from ._spank_scripts import SpankLua, plugstack_word, read_options, read_scripts
 from ._status_options import StatusOptions, read_status_options
@@ -67,6 +69,11 @@ class Settings:
     metrics: Metrics
     status: StatusOptions
     consent: Consent
+    adopted: Adopted
+    retire: list[str]
+    retire_wait: float
+    # Known once the surveys are in. The retired nodes are then gone from the other fields.
+    retirement: Retirement | None = None
 
     def having(self, role: str) -> list[Host]:
         return [host for host in self.hosts.values() if role in host.roles]
@@ -133,6 +140,9 @@ def read_settings(source: Source, files: Files) -> Settings:
             "slurm_new_nodes_drained", lambda value: _input.boolean(value, "slurm_new_nodes_drained")
         ),
         metrics=read("slurm_metrics", read_metrics),
+        adopted=read("slurm_adopted", read_adopted),
+        retire=read("slurm_retire", read_names),
+        retire_wait=read("slurm_retire_wait", read_wait),
         status=read("slurm_status", read_status_options),
         consent=read("slurm_allow", lambda value: Consent.of(_lines.each(value, "slurm_allow", _harm, verdict))),
     )

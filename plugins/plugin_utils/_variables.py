@@ -32,7 +32,7 @@ _ALL = [
         "slurm_nodes",
         [],
         "Node lines: keys that override what was discovered, or nodes outside the inventory. "
-        "An entry named `DEFAULT` applies to the entries after it.",
+        "An entry named `DEFAULT` applies to the entries after it. With `pinned: true`, no hardware is discovered.",
         '[{name: "gpu[01-04]", Features: a100, Weight: 10}]',
     ),
     Variable(
@@ -249,6 +249,26 @@ _ALL = [
         False,
         "Nodes that are added to a running cluster stay drained until you resume them.",
         "true",
+    ),
+    Variable(
+        "slurm_retire",
+        [],
+        "The nodes that [the retire playbook](retire.md) takes out, by node or inventory name. Give it with `-e`.",
+        '"n[07-09]"',
+    ),
+    Variable("slurm_retire_wait", "1:00:00", "How long it waits for their jobs, as a Slurm time.", '"2-00:00:00"'),
+    Variable(
+        "slurm_adopt",
+        {},
+        "For [the adopt playbook](adopt.md): the `folder` to write (`adopted`), and `slurm_conf` if that is in an "
+        "unusual place.",
+        "{folder: aurora}",
+    ),
+    Variable(
+        "slurm_adopted",
+        {},
+        "Written by adopt: the `files` that site.yml may replace, and what is `unresolved` and stops it.",
+        '{files: {/etc/slurm/slurm.conf: "3fa90c12be77"}}',
     ),
     Variable(
         "slurm_allow",

@@ -5,6 +5,7 @@
     places:
       # Slurm fills in %h and %n itself.
       - path: "{{ __slurm_cluster.paths.SlurmdSpoolDir if '%' not in __slurm_cluster.paths.SlurmdSpoolDir else '' }}"
+        kind: "{{ __slurm_cluster.folder_kind }}"
       - {path: "{{ __slurm_cluster.paths.SlurmdLogFile | default('', true) | dirname }}", kind: parent}
     files:
       - {path: /etc/systemd/system/slurmd.service.d/hpcops-gpus.conf, source: gpu_devices}

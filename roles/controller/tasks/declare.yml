@@ -3,7 +3,7 @@
     hosts: [controller]
     packages: [slurmctld, logrotate]
     places:
-      - {path: "{{ __slurm_cluster.paths.StateSaveLocation }}", owner: "{{ __slurm_cluster.user }}", mode: "0700"}
+      - {path: "{{ __slurm_cluster.paths.StateSaveLocation }}", kind: "{{ __slurm_cluster.folder_kind }}", owner: "{{ __slurm_cluster.user }}", mode: "0700"}
       - {path: "{{ __slurm_cluster.paths.SlurmctldLogFile }}", kind: log, owner: "{{ __slurm_cluster.user }}", mode: "0600"}
       - {path: "{{ __slurm_cluster.paths.SlurmSchedLogFile }}", kind: log, owner: "{{ __slurm_cluster.user }}", mode: "0600"}
     files:

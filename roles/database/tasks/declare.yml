@@ -3,12 +3,14 @@
   hpcops.slurm.declare:
     hosts: [mariadb]
     packages: [mariadb]
-    files:
-      - path: "{{ __slurm_cluster.mariadb.path }}"
-        content: "{{ lookup('ansible.builtin.template', 'mariadb.cnf.j2') }}"
-        notify: {mariadb: [restart], slurmdbd: [restart]}
+    files: "{{ [__slurm_tuning] if __slurm_cluster.mariadb.options else [] }}"
     services:
       - {name: mariadb, stage: database}
+  vars:
+    __slurm_tuning:
+      path: "{{ __slurm_cluster.mariadb.path }}"
+      content: "{{ lookup('ansible.builtin.template', 'mariadb.cnf.j2') }}"
+      notify: {mariadb: [restart], slurmdbd: [restart]}
 
 - name: Declare slurmdbd
   when: "'database_password' in __slurm_cluster.secrets"

@@ -8,7 +8,8 @@ from tests.cluster.harness import wait_for
 _REQUEST = """
 import sys, urllib.error, urllib.request
 url, token, body = sys.argv[1:]
-headers = {"Content-Type": "application/json", **({"X-SLURM-USER-TOKEN": token, "X-SLURM-USER-NAME": "alice"} if token else {})}
+headers = {"X-SLURM-USER-TOKEN": token, "X-SLURM-USER-NAME": "alice"} if token else {}
+headers["Content-Type"] = "application/json"
 try:
     with urllib.request.urlopen(urllib.request.Request(url, body.encode(), headers)) as answer:
         print(answer.status, answer.read().decode())
