@@ -28,6 +28,10 @@
       hpcops.slurm.stage: {name: witness}
       loop: "{{ query('hpcops.slurm.stage', 'witness') }}"
       delegate_to: "{{ item }}"
+    - name: Compare the accounts with the database
+      hpcops.slurm.stage: {name: accounting.survey}
+      loop: "{{ query('hpcops.slurm.stage', 'accounting.survey') }}"
+      delegate_to: "{{ item }}"
     - name: Plan
       ansible.builtin.import_tasks: tasks/plan.yml
       ignore_errors: false
@@ -136,6 +140,20 @@
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: database, __slurm_title: Apply to the database}
 
+- name: Add to the accounts
+  hosts: "{{ query('hpcops.slurm.stage', 'accounting.adder', pattern=true) }}"
+  gather_facts: false
+  become: true
+  ignore_errors: true
+  ignore_unreachable: true
+  vars:
+    ansible_pipelining: true
+  tasks:
+    - name: Add the QOS, accounts and users that the controller's change may need
+      hpcops.slurm.stage: {name: accounting.add}
+      loop: "{{ query('hpcops.slurm.stage', 'accounting.add') }}"
+      delegate_to: "{{ item }}"
+
 - name: Apply to running nodes
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: files, __slurm_title: Apply to running nodes}
@@ -201,6 +219,10 @@
     - name: Verify the rollback
       hpcops.slurm.stage: {name: reverify}
       loop: "{{ query('hpcops.slurm.stage', 'reverify') }}"
+      delegate_to: "{{ item }}"
+    - name: Change and prune the accounts
+      hpcops.slurm.stage: {name: accounting.finish}
+      loop: "{{ query('hpcops.slurm.stage', 'accounting.finish') }}"
       delegate_to: "{{ item }}"
     - name: Unlock the cluster
       hpcops.slurm.stage: {name: unlock}

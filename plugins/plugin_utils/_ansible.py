@@ -14,7 +14,7 @@ from ansible.utils.display import Display
 from ._input import Files
 from ._refusal import BadInput
 from ._run import Run
-from ._variables import GROUPS, RESERVED_VARIABLES, VARIABLES
+from ._variables import GROUPS, VARIABLES
 
 display = Display()
 
@@ -89,7 +89,7 @@ class Variables:
         self._templated_host, self._context = "", dict[str, Any]()
         self.groups = plain(step.variables["groups"])
         own = self._hostvars.raw_get(step.variables["inventory_hostname"])
-        names = [name for name in (*VARIABLES, *RESERVED_VARIABLES) if name in step.variables]
+        names = [name for name in VARIABLES if name in step.variables]
         self._of_play = {
             name: step.variables[name] for name in names if name not in own or own[name] != step.variables[name]
         }

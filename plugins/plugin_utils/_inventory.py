@@ -8,7 +8,7 @@ from . import _input
 from ._entries import Overrides, overrides_of
 from ._firewall.options import Choice, read_firewall
 from ._refusal import BadInput, Verdict, by_message
-from ._variables import BUILDER_GROUP, GROUPS, PREFIX, RESERVED_VARIABLES, VARIABLES
+from ._variables import BUILDER_GROUP, GROUPS, PREFIX, VARIABLES
 
 _NEAR_MISS = 0.82
 
@@ -75,10 +75,7 @@ def read_hosts(source: Source, roles: dict[str, frozenset[str]], controller: str
         for host, name in strays
     )
     for name in sorted(names - set(VARIABLES)):
-        if name in RESERVED_VARIABLES:
-            if name in reference and source.value(controller, name):
-                verdict.errors.append(f"This release does not support {name} yet; remove it.")
-        elif meant := _near_miss(name, list(VARIABLES)):
+        if meant := _near_miss(name, list(VARIABLES)):
             verdict.errors.append(f"{name} is no variable of this collection; did you mean {meant}?")
     _refuse_shared_names(hosts, verdict)
     return hosts

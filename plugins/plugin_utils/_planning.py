@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..module_utils._lock import HOLD_REASON
+from ._accounting import review as accounting
 from ._casting import cast, expect_jwt
 from ._declarations import Declarations
 from ._failover.lead import choose_lead
@@ -105,6 +106,7 @@ def plan(run: Run) -> list[str]:
     made = make_plan(
         run.get("settings"), run.get("surveys"), run.get("cluster"), run.get("declared"), set(run.hosts_of("survey"))
     )
+    made.summary += accounting.review(run)
     run.put("plan", made)
     run.put("contents", made.contents)
     surveys: Surveys = run.get("surveys")

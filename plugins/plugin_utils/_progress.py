@@ -9,6 +9,7 @@ from typing import Any
 
 from ..module_utils._slurm import fault
 from . import _configless, _lua_rehearsals, _spank_stages
+from ._accounting import review as accounting
 from ._deliveries import undelivered
 from ._failover import stages as failover
 from ._firewall.plan import CLOSE, OPEN
@@ -81,7 +82,7 @@ class Progress:
     @cached_property
     def troubles(self) -> dict[str, Outcome]:
         """The first thing that went wrong on each host while the change was applied and verified."""
-        found: dict[str, Outcome] = {}
+        found = {self.controller: halt} if (halt := accounting.halt(self.run)) else {}
         for stage in (OPEN, *STAGES, "verify"):
             for host, outcome in self.run.outcomes(stage).items():
                 if outcome.status != DONE:
@@ -93,7 +94,7 @@ class Progress:
     @cached_property
     def is_harmed(self) -> bool:
         """Whether something that worked before has stopped working. A node that drops off the network has not."""
-        if self.plan.vital & set(self.troubles) and self.controller in self.plan.healthy:
+        if (self.plan.vital & set(self.troubles) or accounting.halt(self.run)) and self.controller in self.plan.healthy:
             return True
         return any(
             host in self.plan.healthy
@@ -164,7 +165,9 @@ class Progress:
 
     def _hosts_lock(self) -> list[str]:
         wanted = not self.refusal and (
-            self._has_work("install", "plugin", OPEN, CLOSE, *STAGES) or self.run.get("lock")["is_stale"]
+            self._has_work("install", "plugin", OPEN, CLOSE, *STAGES)
+            or self.run.get("lock")["is_stale"]
+            or accounting.is_due(self.run)
         )
         return sorted(self.run.get("lock")["serials"]) if wanted and not self.check_mode else []
 

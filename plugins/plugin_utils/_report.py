@@ -6,6 +6,7 @@ from typing import Any
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault, is_asleep
 from ._access import stages as access
+from ._accounting import review as accounting
 from ._firewall.plan import CLOSE, OPEN
 from ._metrics_run import metrics_failure, metrics_notes
 from ._planning import latest_surveys
@@ -79,7 +80,8 @@ def report(progress: Progress) -> Report:
     elif (nodes := _nodes(progress)) is not None:
         result.warnings += by_message((name, why) for name, node in nodes.items() if (why := fault(node)))[:_MOST_SHOWN]
         changed = any(
-            run.hosts_of(stage) for stage in ("install", "plugin", OPEN, CLOSE, *STAGES, "metrics", access.STAGE)
+            run.hosts_of(stage)
+            for stage in ("install", "plugin", OPEN, CLOSE, *STAGES, "metrics", access.STAGE, *accounting.WRITING)
         )
         result.summary = [_health(nodes, changed)]
     elif not failed:
@@ -88,6 +90,8 @@ def report(progress: Progress) -> Report:
         ]
     result.warnings += metrics_notes(run) + access.notes(run)
     result.failure += metrics_failure(run) + access.failure(run)
+    result.warnings += accounting.due_in(run).warnings
+    result.failure += accounting.last_words(run, bool(result.failure))
     result.status = screen(status_of(run, _nodes(progress)))
     return result
 

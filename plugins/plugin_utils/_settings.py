@@ -9,6 +9,7 @@ from ..module_utils._layout import ARMOR, SECRETS, digest
 from ..module_utils._versions import OLDEST_RELEASE
 from . import _input, _lines
 from ._access.settings import Access, read_access
+from ._accounting.variable import read_accounting
 from ._adoption.consent import Adopted, read_adopted
 from ._build_settings import read_builders
 from ._control_plane import ControlPlane, check_database, read_mariadb, read_rest, read_slurmdbd
@@ -59,6 +60,7 @@ class Settings:
     spank_plugins: list[SpankPlugin]
     spank_lua: SpankLua
     access: Access | None
+    accounting: str | None
     extras: Extras
     version: str | None
     repository: dict[str, str] | None
@@ -130,6 +132,7 @@ def read_settings(source: Source, files: Files) -> Settings:
         spank_plugins=read("slurm_spank_plugins", lambda value: _spank_plugins(value, verdict)),
         spank_lua=read("slurm_spank_lua_scripts", lambda value: read_scripts(value, lua_options, files, verdict)),
         access=read("slurm_ssh_adopt", read_access),
+        accounting=read("slurm_accounting", lambda value: read_accounting(value, source.groups)),
         version=read("slurm_version", _version),
         repository=read("slurm_repository", lambda value: _repository(value, files)),
         builders=read_builders(source, files, verdict),

@@ -8,8 +8,6 @@ PREFIX = "slurm_"
 # Role -> inventory group.
 GROUPS = {role: PREFIX + role for role in ("controller", "compute", "login", "database", "rest", "metrics")}
 BUILDER_GROUP = "slurm_builder"
-# Names that are kept for features which this release lacks. Using one is an error, not a silent nothing.
-RESERVED_VARIABLES = ("slurm_accounting",)
 
 
 @dataclass(frozen=True)
@@ -213,6 +211,12 @@ _ALL = [
     ),
     Variable("slurm_extra_packages", [], "Further packages for every host of the cluster.", "[libpmi2-0]"),
     Variable("slurm_build", {}, "How to build RPMs: see [Building RPMs](build.md).", '{release: "2"}'),
+    Variable(
+        "slurm_accounting",
+        {},
+        "`qos`, `accounts` and `users` with sacctmgr's keys, and `prune`: see [Accounts](accounts.md).",
+        "{accounts: [{name: physics, Fairshare: 10}], users: [{name: alice, accounts: [physics]}]}",
+    ),
     Variable(
         "slurm_metrics",
         {},
