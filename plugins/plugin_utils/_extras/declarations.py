@@ -4,8 +4,7 @@ from typing import Any
 
 from ...module_utils._extras_layout import INDEX
 from ...module_utils._layout import CONFIG_FOLDER, dumps
-from ...module_utils._versions import traits
-from .._changes import RELOAD, RESTART
+from .._changes import RESTART
 from .._config_files import ConfigFiles
 from . import Extras
 from .files import PASSWORDS
@@ -39,11 +38,11 @@ def config(extras: Extras, files: ConfigFiles, index: dict[str, Any], actions: d
     return [*declared, {"path": INDEX, "content": content, "mode": "0600", "quiet": True} | read_by_daemons]
 
 
-def secrets(extras: Extras, user: str, release: str) -> Declared:
-    action = RELOAD if traits(release).reexecutes else RESTART
+def secrets(extras: Extras, user: str) -> Declared:
+    """A daemon counts as having read a secret only if it has started since."""
     return [
         {"path": path, "secret": path, "hosts": list(secret.hosts), "owner": user, "mode": "0600"}
-        | ({"notify": {"slurmctld": [action], "slurmd": [action]}} if path == PASSWORDS else {})
+        | ({"notify": {"slurmctld": [RESTART], "slurmd": [RESTART]}} if path == PASSWORDS else {})
         for path, secret in extras.files.secrets.items()
     ]
 

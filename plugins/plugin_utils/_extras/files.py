@@ -128,6 +128,8 @@ def _add(found: SiteFiles, name: str, fields: dict[str, Any], files: Files) -> I
     if is_secret:
         is_plain_file = "src" in fields and not str(fields["src"]).lower().endswith(".j2")
         content = files.binary(fields["src"], where) if is_plain_file else _text(name, fields, files).encode()
+        if not content:
+            raise BadInput(f"{origin} is empty; is it the right file?")
         found.secrets[path] = Secret(origin, digest(content), _roles(fields, where))
         yield path, content
         return

@@ -26,7 +26,7 @@ esac
 
 if [ "$status" = 0 ]; then
     case $state:$reason in
-        *DRAIN*:"$prefix"*) exec scontrol update NodeName="$SLURMD_NODENAME" State=UNDRAIN ;;
+        *DRAIN*:"$prefix"*) exec scontrol update NodeName="$SLURMD_NODENAME" State=RESUME ;;
     esac
     exit 0
 fi
