@@ -4,7 +4,7 @@ import glob
 import os
 import socket
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
 from ._access.state import describe as describe_access
@@ -19,7 +19,7 @@ from ._packages import MANAGERS
 _SERVICES = ["munge", "slurmctld", "slurmd", "slurmdbd", "mariadb", "slurmrestd", "sackd", "firewalld"]
 
 
-def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
+def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _systemd.states) -> Dict[str, Any]:
     family, platform = _platforms.detect()
     packages = MANAGERS[family].installed(_platforms.all_packages(family) + questions["packages"])
     flavour = _platforms.installed_flavour(family, packages)
@@ -51,7 +51,7 @@ def survey(questions: Dict[str, Any]) -> Dict[str, Any]:
         "files": {path: _file(path) for path in {SLURM_CONF, SLURMDBD_CONF, *SECRETS.values(), *manifest.files}},
         "served": _files.digest_of(SERVED_FOLDER + "/slurm.conf"),
         "places": {path: _files.describe(path) for path in manifest.places},
-        "services": _systemd.states(_SERVICES),
+        "services": states(_SERVICES),
         "metrics": in_effect(),
         "access": describe_access(questions.get("access") if questions["compute"] else None),
         "munge_problem": _munge.insecure_folder(),

@@ -20,6 +20,7 @@ from ._extras import checks as extra_checks
 from ._extras import declarations
 from ._failover.lead import check_controllers
 from ._gpus.lines import assumed_gpus, slurmd_drop_in
+from ._gpus.record import Gpus
 from ._gpus.review import check_busy_nodes, review_gpus
 from ._harms import Harm, unseen_harms
 from ._identity import KeySource, choose_account, choose_keys
@@ -112,17 +113,38 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         record=record,
         unseen=unseen,
         lost_gpus=gpus.lacking,
-        sources={_name(path): text or None for path, text in files.texts.items()}
-        | {"gpu_devices": slurmd_drop_in(settings, gpus.nodes)}
-        | declarations.script_texts(settings.extras, index)
-        | settings.policy.texts()
-        | settings.spank_lua.texts(),
+        sources=sources_of(settings, files, gpus.nodes, index),
         changes=changes,
         doubts=doubts,
         harms=[harm for harm in harms if harm.only_with_jobs],
         warnings=verdict.warnings,
         longest_pause=max(1, (number(files.keys, "slurmdtimeout", 0) or _SLURMD_TIMEOUT) // 3),
-        for_roles=_for_roles(settings, files, actions, release)
+        for_roles=told_to_roles(settings, surveys, files, actions, release, index),
+    )
+
+
+def sources_of(
+    settings: Settings, files: ConfigFiles, gpus: dict[str, Gpus], index: dict[str, Any]
+) -> dict[str, str | None]:
+    return (
+        {_name(path): text or None for path, text in files.texts.items()}
+        | {"gpu_devices": slurmd_drop_in(settings, gpus)}
+        | declarations.script_texts(settings.extras, index)
+        | settings.policy.texts()
+        | settings.spank_lua.texts()
+    )
+
+
+def told_to_roles(
+    settings: Settings,
+    surveys: Surveys,
+    files: ConfigFiles,
+    actions: dict[str, list[str]],
+    release: str,
+    index: dict[str, Any],
+) -> dict[str, Any]:
+    return (
+        _for_roles(settings, files, actions, release)
         | control_for_roles(settings, surveys, files, release)
         | {
             "scripts": declarations.scripts(settings.extras, index),
@@ -131,10 +153,11 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
                 for file in declarations.config(settings.extras, files, index, actions)
                 if file["path"] != SLURMDBD_CONF
             ],
-        },
+        }
     )
 
 
+<<<<<<< Updated upstream
 def offline_files(settings: Settings) -> ConfigFiles:
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     release = release_of(settings.version or "")
@@ -147,6 +170,21 @@ def check_offline(settings: Settings) -> list[str]:
     """Judge the variables with no host at hand, and return the warnings."""
     verdict, files, release = Verdict(), offline_files(settings), release_of(settings.version or "")
     settings.adopted.check(verdict)
+=======
+def assumed_files(settings: Settings, release: str) -> ConfigFiles:
+    """With no host at hand."""
+    nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
+    servers = assumed_servers(settings)
+    site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
+    return config_files(settings, site)
+
+
+def check_offline(settings: Settings) -> list[str]:
+    """Judge the variables with no host at hand, and return the warnings."""
+    verdict = Verdict()
+    release = release_of(settings.version or "")
+    files = assumed_files(settings, release)
+>>>>>>> Stashed changes
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)

@@ -41,7 +41,12 @@ def arrange(settings: Settings, surveys: Surveys, known: Record, record: Record,
 
 def assumed_servers(settings: Settings) -> Servers:
     """With no host at hand."""
-    return Servers(*([Server(host.node_name) for host in settings.having(role)] for role in ("controller", "database")))
+    return Servers(
+        *(
+            [Server(host.node_name, host.address) for host in settings.having(role)]
+            for role in ("controller", "database")
+        )
+    )
 
 
 def _order(settings: Settings, surveys: Surveys, known: Record, role: str) -> list[str]:
