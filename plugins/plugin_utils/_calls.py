@@ -6,6 +6,7 @@ from ..module_utils._layout import SLURMDBD_CONF
 from . import _lua_rehearsals, _spank_stages
 from ._catch_up.stages import switch_calls
 from ._deliveries import install_call
+from ._inventory import PLAIN_NODE
 from ._metrics_run import request_for
 from ._parts import Call, part_of
 from ._plan import held
@@ -40,7 +41,7 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
         return _apply(run, stage, host, this["check_mode"], diff_mode)
     if stage in _ROLLBACK_STEPS:
         # slurmdbd must be back before the controller is.
-        steps = _ROLLBACK_STEPS["restore_controller" if host in run.get("questions")[1]["database"] else stage]
+        steps = _ROLLBACK_STEPS["restore_controller" if "database" in _roles(run, host) else stage]
         return [
             Call(
                 "host_apply",
@@ -66,10 +67,13 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
     return [Call("cluster_lock", {"holder": this["holder"], "release": True})]
 
 
+def _roles(run: Run, host: str) -> frozenset[str]:
+    return frozenset(run.get("roles").get(host, PLAIN_NODE))
+
+
 def _survey(run: Run, host: str, remembers: bool = False) -> Call:
-    questions, members = run.get("questions")
-    roles = {role: host in hosts for role, hosts in members.items()}
-    asked = questions | (questions["controller"] if roles["controller"] else {}) | roles
+    roles = {role: role in _roles(run, host) for role in ("controller", "compute", "database")}
+    asked = run.get("questions") | (run.get("questions for controllers") if roles["controller"] else {}) | roles
     is_server = roles["controller"] or roles["database"]
     return Call("controller_survey" if is_server or remembers else "host_survey", {"questions": asked})
 

@@ -11,6 +11,7 @@ from ._refusal import BadInput, Verdict, by_message
 from ._variables import BUILDER_GROUP, GROUPS, PREFIX, VARIABLES
 
 _NEAR_MISS = 0.82
+PLAIN_NODE = frozenset({"all", "compute"})
 
 
 class Source(Protocol):

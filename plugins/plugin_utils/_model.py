@@ -157,20 +157,6 @@ def told_to_roles(
     )
 
 
-<<<<<<< Updated upstream
-def offline_files(settings: Settings) -> ConfigFiles:
-    nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
-    release = release_of(settings.version or "")
-    servers = assumed_servers(settings)
-    site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
-    return config_files(settings, site)
-
-
-def check_offline(settings: Settings) -> list[str]:
-    """Judge the variables with no host at hand, and return the warnings."""
-    verdict, files, release = Verdict(), offline_files(settings), release_of(settings.version or "")
-    settings.adopted.check(verdict)
-=======
 def assumed_files(settings: Settings, release: str) -> ConfigFiles:
     """With no host at hand."""
     nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
@@ -179,12 +165,16 @@ def assumed_files(settings: Settings, release: str) -> ConfigFiles:
     return config_files(settings, site)
 
 
+def offline_files(settings: Settings) -> ConfigFiles:
+    return assumed_files(settings, release_of(settings.version or ""))
+
+
 def check_offline(settings: Settings) -> list[str]:
     """Judge the variables with no host at hand, and return the warnings."""
     verdict = Verdict()
     release = release_of(settings.version or "")
     files = assumed_files(settings, release)
->>>>>>> Stashed changes
+    settings.adopted.check(verdict)
     check_outside_nodes(settings, verdict)
     _guards.check_paths(settings, files, verdict)
     doubts = check_config(files, release if settings.version else None, verdict)

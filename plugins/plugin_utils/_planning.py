@@ -8,6 +8,7 @@ from ._casting import cast, expect_jwt
 from ._declarations import Declarations
 from ._failover.lead import choose_lead
 from ._holder import check_lock, this_run
+from ._inventory import PLAIN_NODE
 from ._model import Cluster, build_cluster, cluster_release
 from ._plan import make_plan
 from ._refusal import Refusal, Verdict
@@ -31,13 +32,11 @@ def begin(run: Run, settings: Settings, pid: int, check_mode: bool) -> None:
         },
     )
     run.put("hosts", list(settings.hosts))
-    run.put(
-        "questions",
-        (
-            questions(settings),
-            {role: {host.name for host in settings.having(role)} for role in ("controller", "compute", "database")},
-        ),
-    )
+    # Each host's task reads "questions" and "roles", so they must not grow with the cluster.
+    asked = questions(settings)
+    run.put("questions for controllers", asked.pop("controller"))
+    run.put("questions", asked)
+    run.put("roles", {name: host.roles for name, host in settings.hosts.items() if host.roles != PLAIN_NODE})
 
 
 def latest_surveys(run: Run) -> dict[str, Outcome]:

@@ -13,6 +13,10 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 STARTED, DONE, FAILED, UNREACHABLE = "started", "done", "failed", "unreachable"
+# These grow with the cluster, and no reader changes them. Ansible's main process reads them for the hosts of each
+# play, and each host's task inherits what it has kept.
+_LARGE = frozenset({"settings", "surveys", "cluster", "plan"})
+_kept: dict[str, tuple[object, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,21 @@ class Run:
     def put(self, name: str, value: Any, host: str | None = None) -> None:
         path = self._path(name, host)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(value))
+        # A new file each time, so that a reader can tell it from the one that it has kept.
+        fresh = self._folder / f"{os.getpid()}.new"
+        fresh.write_bytes(pickle.dumps(value))
+        fresh.rename(path)
 
     def get(self, name: str, host: str | None = None, default: Any = None) -> Any:
+        path = self._path(name, host)
         try:
-            return pickle.loads(self._path(name, host).read_bytes())
+            if name not in _LARGE:
+                return pickle.loads(path.read_bytes())
+            status = path.stat()
+            version = (path, status.st_ino, status.st_mtime_ns, status.st_size)
+            if name not in _kept or _kept[name][0] != version:
+                _kept[name] = version, pickle.loads(path.read_bytes())
+            return _kept[name][1]
         except FileNotFoundError:
             return default
 

@@ -291,19 +291,19 @@ _ALL = [
     Variable("slurm_switch", None, "The node's leaf switch, if `slurm_topology` is a tree.", "leaf1", per_host=True),
     Variable("slurm_block", None, "The node's block, if `slurm_topology` has blocks.", "rack1", per_host=True),
     Variable(
-<<<<<<< Updated upstream
         "slurm_firewall",
         True,
         "Where firewalld runs, open [Slurm's ports](network.md) in the zone by which the cluster's hosts arrive. "
         "Name a zone or a list of them instead, or leave the firewall alone with `false`.",
         "internal",
-=======
+        per_host=True,
+    ),
+    Variable(
         "slurm_image",
         {},
         "For a host of the group `slurm_image`: its `role` (`compute` or `login`), whether it gets the `keys`, and "
         "`ask_controller`. See [Images](images.md).",
         "{role: login}",
->>>>>>> Stashed changes
         per_host=True,
     ),
     Variable(

@@ -88,7 +88,7 @@ def test_both_files_agree_on_where_slurmdbd_is_and_on_tokens():
     groups = DATABASE | {"slurm_rest": ["n1"]}
     settings = settings_of(groups=groups, hosts={"db": {"slurm_address": "db-ib"}}, slurmdbd_config={"DbdPort": "7031"})
     ctl = controller()
-    ctl["plugins"] = [*ctl["plugins"], "auth_jwt", "accounting_storage_slurmdbd"]
+    ctl["plugins"] = [*ctl["plugins"], "auth_jwt"]
     cluster = cluster_of(settings, ctl=ctl, db=database())
     conf, dbd = values(cluster), values(cluster, "slurmdbd.conf")
     assert (conf("AccountingStorageHost"), conf("AccountingStoragePort")) == (["db-ib"], ["7031"])
@@ -112,7 +112,7 @@ def test_order_of_the_controllers_is_remembered_and_outlasts_a_dead_one():
     settings = settings_of(groups={"slurm_controller": ["bak", "ctl"]})
     cluster = cluster_of(cast(settings, "ctl", "24.11"), ctl=first, bak=None)
     assert values(cluster)("SlurmctldHost") == ["ctl", "bak"]
-    assert not cluster.changes
+    assert cluster.sources["slurm.conf"] == first["memory"]["applied"]
 
 
 def test_backup_listed_first_does_not_displace_a_lone_controller():

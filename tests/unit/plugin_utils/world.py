@@ -10,7 +10,7 @@ from plugins.plugin_utils._surveys import Surveys
 
 HARDWARE = {"CPUs": 8, "Sockets": 2, "CoresPerSocket": 2, "ThreadsPerCore": 2, "RealMemory": 64000}
 PLUGINS = ["auth_munge", "cgroup_v2", "jobacct_gather_cgroup", "mpi_pmix", "proctrack_cgroup", "select_cons_tres"]
-PLUGINS += ["task_affinity", "task_cgroup", "job_submit_lua", "select_linear"]
+PLUGINS += ["task_affinity", "task_cgroup", "job_submit_lua", "select_linear", "accounting_storage_slurmdbd"]
 
 
 class Inventory:

@@ -1,0 +1,3 @@
+- name: Do nothing
+  hosts: all
+  gather_facts: false
