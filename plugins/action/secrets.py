@@ -20,7 +20,8 @@ class ActionModule(Step):
         planner = str(self.variables["inventory_hostname"])
         host, keys, found = str(self._task.delegate_to or planner), run.get("cluster").keys, {}
         for name in (name for name in run.get("plan").secrets if (keys[name].host or planner) == host):
-            run.note("secrets", host, Outcome(FAILED, f"the {TITLES[name]} could not be read, or has just changed"))
+            title = TITLES.get(name, "file " + name)
+            run.note("secrets", host, Outcome(FAILED, f"the {title} could not be read, or has just changed"))
             secret = self._fetch(name, keys[name], run)
             if keys[name].digest not in (None, digest(secret)):
                 return {"secrets": {}}

@@ -7,18 +7,18 @@ from typing import Any, Dict, List, Optional
 from . import _daemons, _files, _systemd
 from ._commands import must
 from ._extras_layout import is_runner
-from ._layout import PREVIOUS, SECRETS, WRITTEN
+from ._layout import PREVIOUS, WRITTEN
 from ._manifest import Manifest
 from ._slurm import Controller
 
-# A slurmdbd.conf that someone else wrote holds the password itself.
-_PASSWORD = re.compile(r"(StoragePass\s*=).*", re.IGNORECASE)
+# A slurmdbd.conf or acct_gather.conf that someone else wrote holds the password itself.
+_PASSWORD = re.compile(r"((?:StoragePass|InfluxDBPass|IPMIPassword)\s*=).*", re.IGNORECASE)
 
 
 def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
     """The diffs, in Ansible's form, of the files that the plan chose to show."""
     shown = {entry["path"]: entry["content"] for entry in work["files"] if entry.get("show")}
-    shown.update({path: "" for path in work["remove"] if path not in SECRETS.values()})
+    shown.update({path: "" for path in work["remove"] if _is_public(path)})
     return [
         {
             "before_header": path,
@@ -28,6 +28,12 @@ def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
         }
         for path, content in shown.items()
     ]
+
+
+def _is_public(path: str) -> bool:
+    """By our own copy, whose mode nobody has changed."""
+    found = _files.describe(WRITTEN + path)
+    return bool(found and int(found["mode"], 8) & 0o004)
 
 
 def apply(work: Dict[str, Any], change: str, secrets: Dict[str, bytes]) -> None:

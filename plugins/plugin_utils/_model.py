@@ -92,6 +92,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     _guards.check_state(surveys, files, verdict)
     account = choose_account(settings, surveys, verdict)
     keys = choose_keys(settings, surveys, verdict)
+    keys |= {path: KeySource(secret.digest) for path, secret in settings.extras.files.secrets.items()}
     check_controllers(settings, surveys, [name_of(host) for host in files.controllers], verdict)
     _guards.check_database(settings, surveys, changes, verdict)
     doubts = check_config(files, None if release == UNKNOWN_RELEASE else release, verdict)
@@ -147,7 +148,8 @@ def told_to_roles(
         _for_roles(settings, files, actions, release)
         | control_for_roles(settings, surveys, files, release)
         | {
-            "scripts": declarations.scripts(settings.extras, index),
+            "scripts": declarations.secrets(settings.extras, settings.user["name"])
+            + declarations.scripts(settings.extras, index),
             "config_files": [
                 file
                 for file in declarations.config(settings.extras, files, index, actions)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..module_utils._database import password_line
 from ..module_utils._grammar import GrammarError
+from ._extras.files import secret_contents
 from ._input import Files
 from ._inventory import Source
 from ._refusal import BadInput
@@ -35,6 +36,9 @@ def supplied_secret(name: str, source: Source, controller: str, files: Files) ->
     def value(variable: str) -> Any:
         return source.value(controller, variable) if variable in written else None
 
+    # The secrets of slurm_files go by their paths.
+    if name.startswith("/"):
+        return secret_contents(value("slurm_files"), files).get(name)
     return _password(value) if name == PASSWORD else _key("slurm_" + name, value, files)
 
 
