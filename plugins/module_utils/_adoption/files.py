@@ -28,10 +28,10 @@ def read_files(slurm_conf: str, configs: Configs, own_folder: str) -> Dict[str, 
     patterns += [word for plugin in plugins for word in plugin.arguments if re.fullmatch(r"/\S+\.lua", word)]
     paths = [path for pattern in patterns for path in sorted(glob.glob(pattern)) if os.path.isfile(path)]
     files: Dict[str, Dict[str, Any]] = {}
-    # The list grows by the files that those in it name.
+    # The list grows by the files that those in it name. A package's program is no concern of ours.
     for path in paths:
         if path not in files and len(files) < MAX_FILES:
-            files[path] = _file(path)
+            files[path] = {} if not path.startswith((folder, "/etc/")) and _is_packaged(path) else _file(path)
             paths += _named_in(files[path].get("text", ""), folder)
     return {
         "files": {path: file for path, file in files.items() if file},
@@ -78,9 +78,7 @@ def _named_in(text: str, folder: str) -> List[str]:
 
 
 def _file(path: str) -> Dict[str, Any]:
-    """Its text and mode, or why it is not copied. A package's program is no concern of ours."""
-    if not path.startswith("/etc/") and _is_packaged(path):
-        return {}
+    """Its text and mode, or why it is not copied."""
     status = os.stat(path)
     if not is_local(path):
         return {"why": "it is on a shared file system"}

@@ -26,6 +26,8 @@ def draft_of(census: Census) -> Draft:
     variables.add_slurm_conf(draft, conf, release, census.live["config"])
     originals = {"slurm.conf": conf, "cgroup.conf": _add_cgroups(draft, census)}
     _add_gres(draft, census)
+    draft.variables["slurm_firewall"] = False
+    draft.comments["slurm_firewall"] = "The firewalls stay as they are."
     if any(reading["served"] for reading in readings.values()):
         draft.variables["slurm_configless"] = True
     if "slurm_database" in draft.groups:

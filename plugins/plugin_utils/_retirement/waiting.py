@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from ...module_utils._hostlist import fold
 from .._refusal import Consent, Refusal, Verdict
@@ -58,7 +59,7 @@ def _refuse_losses(view: View, consent: Consent, heading: str, patience_is_over:
     for reservation in view["reservations"]:
         if reservation["ends"]:
             verdict.harm(
-                ["reservation:" + reservation["name"]],
+                ["reservation:" + quote(reservation["name"])],
                 f"The reservation {reservation['name']} has no other node than {reservation['loses']}, so Slurm would "
                 "delete it. Move it (scontrol update ReservationName=NAME Nodes=...), or delete it yourself.",
             )
