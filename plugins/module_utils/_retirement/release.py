@@ -7,8 +7,9 @@ from .. import _daemons, _files, _systemd
 from .._layout import CONFIG_FOLDER, MANIFEST, ORIGINAL, PREVIOUS, RECORD, SECRETS, WRITTEN
 from .._manifest import Manifest
 from .._mounts import is_local
+from .._rotation.keys import NEW_KEY
 
-KEYS = (*SECRETS.values(), CONFIG_FOLDER + "/slurm.jwks")
+KEYS = (*SECRETS.values(), CONFIG_FOLDER + "/slurm.jwks", NEW_KEY)
 # munged holds its key in memory, so it must stop too.
 _DAEMONS = ["slurmd", "sackd", "munge"]
 

@@ -50,6 +50,8 @@ def draft_of(census: Census) -> Draft:
         proof.prove(draft, originals)
     except Refusal as refusal:
         draft.unresolved += proof.refusal_lines(refusal)
+    if "slurm_configless" in draft.variables and "plugstackconfig" not in conf.keys:
+        draft.comments["slurm_config.PlugStackConfig"] = "delete this before you add SPANK plugins"
     draft.notes, draft.unresolved = (list(dict.fromkeys(items)) for items in (draft.notes, draft.unresolved))
     draft.variables[VARIABLE] |= {"unresolved": draft.unresolved} if draft.unresolved else {}
     return draft

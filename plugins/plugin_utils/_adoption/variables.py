@@ -33,6 +33,9 @@ def add_slurm_conf(draft: Draft, conf: Conf, release: str, effective: dict[str, 
         if key not in config:
             config[key] = value
             draft.comments["slurm_config." + key] = "Slurm's own"
+    draft.comments["slurm_config.SlurmctldHost"] = "delete this to take the controllers from the inventory"
+    if "backupcontroller" in conf.keys:
+        draft.notes.append("site.yml tells which controller is in charge by SlurmctldHost lines, so move to those.")
     draft.variables["slurm_user"] = {"name": config.pop("SlurmUser")}
     draft.variables["slurm_config"] = config
     draft.variables["slurm_nodes"] = _nodes(conf)

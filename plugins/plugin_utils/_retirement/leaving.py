@@ -22,15 +22,17 @@ _LISTS = frozenset({"downnodes", "nodename", "nodes", "suspendexcnodes"})
 
 
 def without_retired(run: Run, surveys: Surveys) -> Settings:
-    """A second plan of the same run finds this done."""
+    """The run's settings become these, once some host has given the cluster's record."""
     settings: Settings = run.get("settings")
-    if settings.retirement:
+    if settings.retirement or not (surveys.memory["record"] or run.get("retiring")):
         return settings
     retirement = work_out(settings, surveys, bool(run.get("retiring")))
     # Check mode cannot wait for jobs, so it shows the plan that would follow their end.
     awaited = {"job_loss:" + name for name in retirement.leaving if run.get("run")["check_mode"]}
     settings = replace(settings, retirement=retirement, consent=Consent(settings.consent.given | awaited))
-    return without(settings, retirement) if retirement.nodes else settings
+    settings = without(settings, retirement) if retirement.nodes else settings
+    run.put("settings", settings)
+    return settings
 
 
 def work_out(settings: Settings, surveys: Surveys, is_retiring: bool) -> Retirement:
