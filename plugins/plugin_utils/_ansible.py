@@ -1,6 +1,7 @@
 """What the action plugins share: the only code here that knows Ansible's classes."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from ._run import Run
 from ._variables import GROUPS, VARIABLES
 
 display = Display()
+_TEMPLATE = re.compile(r"\{[{%#]")
 
 
 def current_run() -> Run:
@@ -86,7 +88,7 @@ class Variables:
 
     def __init__(self, step: Step) -> None:
         self._templar, self._hostvars = step._templar, step.variables["hostvars"]
-        self._templated_host, self._context = "", dict[str, Any]()
+        self._written: dict[str, dict[str, Any]] = {}
         self.groups = plain(step.variables["groups"])
         own = self._hostvars.raw_get(step.variables["inventory_hostname"])
         names = [name for name in VARIABLES if name in step.variables]
@@ -95,17 +97,20 @@ class Variables:
         }
 
     def written(self, host: str) -> Mapping[str, Any]:
-        return dict(self._hostvars.raw_get(host), **self._of_play)
+        if host not in self._written:
+            self._written[host] = dict(self._hostvars.raw_get(host), **self._of_play)
+        return self._written[host]
 
     def value(self, host: str, name: str) -> Any:
-        # Before 2.19, hostvars would leave an undefined variable in the text.
-        if host != self._templated_host:
-            self._templated_host, self._context = host, dict(self.written(host), hostvars=self._hostvars)
-        templar = self._templar
-        if name not in self._of_play:
-            templar = templar.copy_with_new_env(available_variables=self._context)
+        written, templar = self.written(host), self._templar
         try:
-            return _without(plain(templar.template(self._context[name])), self._context.get("omit"))
+            value = plain(written[name])
+            if not _TEMPLATE.search(repr(value)):
+                return value
+            if name not in self._of_play:
+                # Before 2.19, hostvars would leave an undefined variable in the text.
+                templar = templar.copy_with_new_env(available_variables=dict(written, hostvars=self._hostvars))
+            return _without(plain(templar.template(written[name])), written.get("omit"))
         except AnsibleError as error:
             if type(error).__name__ == "AnsibleValueOmittedError":
                 return None

@@ -8,7 +8,7 @@
   tasks:
     - name: Make up the surveys
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.bench.surveys, "{{ lookup('ansible.builtin.config', 'DEFAULT_LOCAL_TMP') }}"]
+        argv: ["{{ ansible_playbook_python }}", -m, tests.bench.surveys, "{{ lookup('ansible.builtin.env', 'ANSIBLE_LOCAL_TEMP') }}"]
         chdir: "{{ playbook_dir }}/../.."
       environment: {PYTHONPATH: "{{ playbook_dir }}/../../collections"}
       delegate_to: localhost

@@ -41,7 +41,8 @@ def measure(inventory, playbook):
     started = time.monotonic()
     with tempfile.TemporaryFile() as log:
         argv = [tool("ansible-playbook"), "-i", inventory, playbook]
-        process = subprocess.Popen(argv, env=environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        settings = environment() | {"ANSIBLE_LOCAL_TEMP": str(inventory.parent / "local")}
+        process = subprocess.Popen(argv, env=settings, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             log.seek(0)

@@ -1,6 +1,7 @@
 """Put a survey for each host into a run's folder: eight kinds of hardware, some with GPUs."""
 
 import sys
+from pathlib import Path
 
 from ansible_collections.hpcops.slurm.plugins.module_utils._platforms import all_packages
 from ansible_collections.hpcops.slurm.plugins.plugin_utils._run import DONE, Outcome, Run
@@ -29,7 +30,8 @@ def node(name, kind):
 
 
 def main():
-    run = Run(sys.argv[1])
+    (folder,) = Path(sys.argv[1]).glob("*/hpcops-slurm")
+    run = Run(str(folder.parent))
     for index, host in enumerate(run.get("hosts")):
         found = controller(**INSTALLED) if host == "ctl" else node(host, index // 25 % 8)
         run.note("survey", host, Outcome(DONE, "", [{"survey": found}]))

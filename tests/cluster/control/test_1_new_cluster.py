@@ -45,13 +45,13 @@ def assert_nothing_leaked(cluster, output, control_folder):
 def verbose_run(cluster, folder, **variables):
     """Also keep what Ansible has in its temporary folder at the end, which it would remove."""
     keep = folder / "keep.yml"
-    copy = "cp -r {{ lookup('config', 'DEFAULT_LOCAL_TMP') }} " + str(folder / "kept")
+    copy = f"cp -r {folder}/local {folder}/kept"
     plays = [
         {"import_playbook": "hpcops.slurm.site"},
         {"hosts": "localhost", "gather_facts": False, "tasks": [{"command": copy}]},
     ]
     keep.write_text(json.dumps(plays))
-    run = cluster.site("-vvv", "--diff", playbook=keep, **variables)
+    run = cluster.site("-vvv", "--diff", playbook=keep, env={"ANSIBLE_LOCAL_TEMP": str(folder / "local")}, **variables)
     assert_nothing_leaked(cluster, run.output, folder / "kept")
     return run
 
