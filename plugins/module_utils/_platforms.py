@@ -41,7 +41,13 @@ FLAVOURS = {
     "el": [
         Flavour(
             "slurm", dict({name: ["slurm-" + name] for name in _DAEMONS}, pam=["slurm-pam_slurm"]), "/usr/lib64/slurm"
-        )
+        ),
+        # OpenHPC's, which an adopted cluster may have.
+        Flavour(
+            "slurm-ohpc",
+            dict({name: [f"slurm-{name}-ohpc"] for name in _DAEMONS}, pam=["slurm-pam_slurm-ohpc"]),
+            "/usr/lib64/slurm",
+        ),
     ],
 }
 

@@ -55,7 +55,7 @@ def latest_surveys(run: Run) -> dict[str, Outcome]:
 
 
 def answers(run: Run) -> Surveys:
-    """The first call after the survey also settles which controller the run works through."""
+    """The first call after the survey also settles which controller the run works through, and who is retired."""
     latest, this = latest_surveys(run), run.get("run")
     answered = {host: outcome.results[0] for host, outcome in latest.items() if outcome.status == DONE}
     if not run.hosts_of("lock"):
@@ -64,13 +64,13 @@ def answers(run: Run) -> Surveys:
     controller = this["controller"]
     if controller not in answered:
         raise Refusal(f"The controller {controller} is needed for any run, but: {latest[controller].message}")
-    return Surveys(answered, controller)
+    members = without_retired(run, Surveys(answered, controller)).hosts
+    return Surveys({host: survey for host, survey in answered.items() if host in members}, controller)
 
 
 def model(run: Run) -> dict[str, Any]:
     """Work out the cluster, and return what the roles need to know of it."""
-    run.put("settings", without_retired(run, answers(run)))
-    settings, surveys = run.get("settings"), answers(run)
+    surveys, settings = answers(run), run.get("settings")
     settings = cast(settings, surveys.controller_name, cluster_release(settings, surveys))
     run.put("settings", settings)
     alternatives = settings.config.single.get("authalttypes")

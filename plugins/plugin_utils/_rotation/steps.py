@@ -20,7 +20,7 @@ _HOW = {
 
 def plan(run: Run, variables: Source, files: Files) -> list[str]:
     with before_any_change():
-        settings, surveys = run.get("settings"), surveyed(run)
+        surveys, settings = surveyed(run), run.get("settings")
         options = read_option(run, variables, "slurm_rotate_keys", read_options)
         verdict = Verdict(settings.consent)
         check_alone(run, surveys, "rotate_keys", verdict)
