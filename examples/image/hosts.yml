@@ -1,0 +1,3 @@
+slurm_controller:
+  hosts:
+    ctl:

@@ -1,0 +1,1 @@
+"""hpcops.slurm.image: a chroot or container as a node that has yet to boot."""
