@@ -56,6 +56,6 @@ class ActionModule(Step):
         if result.get("failed"):
             return dict(result)
         result = plain({key: value for key, value in result.items() if key != "invocation"})
-        if survey := result.get("survey"):
+        if "time" in (survey := result.get("survey") or {}):
             survey["clock_offset"] = (survey["time"] - time.time(), survey["time"] - before)
         return dict(result)

@@ -149,8 +149,12 @@ def _make_place(place: Dict[str, Any]) -> None:
 
 
 def _run_services(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
+    names = [service["name"] for service in services]
+    disabled = [name for name, state in (_systemd.states(names) if names else {}).items() if not state["enabled"]]
+    if disabled:
+        _daemons.enable(disabled)
     # A restart may be owed to a unit file that an earlier, interrupted call wrote.
-    if any("restart" in manifest.pending.get(service["name"], []) for service in services):
+    if disabled or any("restart" in manifest.pending.get(service["name"], []) for service in services):
         must(["systemctl", "daemon-reload"], timeout=300)
     for service in services:
         name = service["name"]

@@ -17,13 +17,16 @@ _SETTLE_SECONDS = 1.0
 _RESUME = "hpcops-slurm-resume-"
 
 
+def enable(names: List[str]) -> None:
+    """The caller reloads systemd. Debian would also tend init scripts, which systemd ignores, at two reloads each."""
+    must(["systemctl", "--no-reload", "enable", *names], env={"SYSTEMCTL_SKIP_SYSV": "1"})
+
+
 def act(service: Dict[str, Any], actions: List[str], manifest: Manifest) -> None:
     """Restart and reload a service as `actions` say. One that is not running is started."""
     name, began = service["name"], time.time()
     state = _systemd.states([name])[name]
     try:
-        if not state["enabled"]:
-            _systemctl("enable", name)
         restart = "restart" in actions or not state["active"]
         if name == "slurmctld" and service.get("stage") != "nodes":
             _act_on_controller(service, restart, "reload" in actions, manifest)
@@ -106,8 +109,9 @@ def _await(service: Dict[str, Any]) -> None:
     elif name == "sackd":
         must(["sinfo", "--summarize"], timeout=120)
     elif name == "slurmd":
-        if run(["systemctl", "show", "--property=Type", "--value", name]).stdout.strip() != "notify":
-            time.sleep(_SETTLE_SECONDS)
+        if run(["systemctl", "show", "--property=Type", "--value", name]).stdout.strip() == "notify":
+            return
+        time.sleep(_SETTLE_SECONDS)
         if not _systemd.is_active(name):
             raise HostError("slurmd died:")
 

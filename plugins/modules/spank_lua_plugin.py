@@ -35,6 +35,7 @@ EXAMPLES = r"""
   ansible.builtin.import_playbook: hpcops.slurm.site
 """
 
+import os
 from base64 import b64decode, b64encode
 from typing import Any, Dict
 
@@ -43,7 +44,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._entry import finish
 from ..module_utils._exclusive import exclusive
 from ..module_utils._spank_compile import supply
-from ..module_utils._spank_plugin import place
+from ..module_utils._spank_plugin import describe, place
 
 
 def _run(params: Dict[str, Any]) -> Dict[str, Any]:
@@ -51,7 +52,8 @@ def _run(params: Dict[str, Any]) -> Dict[str, Any]:
     with exclusive():
         if given:
             place(key, path, given["packages"], b64decode(given["content"]) or None)
-            return {"changed": True}
+            # All that the host's survey would now say differently.
+            return {"changed": True, "survey": {"spank_lua": describe([os.path.dirname(path)])}}
         made = supply(key, path, params["sources"], params["package"])
     content = b64encode(made.content or b"").decode()
     return {"changed": made.is_new, "build": key, "supply": {"packages": made.packages, "content": content}}

@@ -34,7 +34,7 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
     if stage == "compile":
         return [Call(_spank_stages.MODULE, _spank_stages.compile_arguments(run, host))]
     if stage == "plugin":
-        return [] if this["check_mode"] else _place_plugin(run, host)
+        return [] if this["check_mode"] else [Call(_spank_stages.MODULE, _spank_stages.place_arguments(run, host))]
     if stage == "rehearse":
         return _rehearsals(run, host)
     if stage in STAGES:
@@ -76,10 +76,6 @@ def _survey(run: Run, host: str, remembers: bool = False) -> Call:
     asked = run.get("questions") | (run.get("questions for controllers") if roles["controller"] else {}) | roles
     is_server = roles["controller"] or roles["database"]
     return Call("controller_survey" if is_server or remembers else "host_survey", {"questions": asked})
-
-
-def _place_plugin(run: Run, host: str) -> list[Call]:
-    return [Call(_spank_stages.MODULE, _spank_stages.place_arguments(run, host)), _survey(run, host)]
 
 
 def _rehearsals(run: Run, host: str) -> list[Call]:

@@ -1,5 +1,6 @@
 """Lua's part in the rehearsal stage: hosts check the scripts that they are about to get, and the policy is tested."""
 
+import re
 from typing import Any
 
 from ..module_utils._check import ERROR, Finding
@@ -11,18 +12,28 @@ from ._policy_tests import PLAIN_TESTS, failure
 from ._refusal import Verdict, by_message
 from ._run import DONE, Outcome
 from ._settings import Settings
-from ._surveys import Surveys
+from ._surveys import Surveys, is_member
 from ._work import Work
 
 MODULE = "lua_rehearse"
+_LOADS = re.compile(r"\b(require|dofile|loadfile|loadlib)\b")
 
 
-def plan(settings: Settings, surveys: Surveys, works: dict[str, Work], calls: dict[str, dict[str, Any]]) -> None:
-    """Add to the stage's calls. Each host answers for itself: it may lack a library that others have."""
+def plan(
+    settings: Settings, surveys: Surveys, works: dict[str, Work], calls: dict[str, dict[str, Any]], broken: set[str]
+) -> None:
+    """Add to the stage's calls.
+
+    A host answers for itself where it may lack a library that others have, or may have plugins of its own and jobs.
+    Otherwise one host answers for all of its kind.
+    """
     policy, subjects = settings.policy, _lua_checks.subjects(settings)
     has_plugins = bool(settings.spank_plugins or settings.spank_lua.scripts)
+    loaders = {subject.path for subject in subjects if subject.modules or _LOADS.search(subject.main.text)}
+    kinds = set()
     for name, work in works.items():
-        if not surveys.of[name]["version"]:
+        survey = surveys.of[name]
+        if not survey["version"]:
             continue
         writes = [file.path for file in work.writes if file.path.startswith(CONFIG_FOLDER + "/") and not file.secret]
         # A script is written whenever one of its modules is.
@@ -32,7 +43,10 @@ def plan(settings: Settings, surveys: Surveys, works: dict[str, Work], calls: di
             "slurmctld" in calls.get(name, {}).get("daemons", ())
             or TESTS_RECORD in (*work.removals, *(file.path for file in work.writes))
         )
-        if scripts or stack or tests:
+        is_particular = not loaders.isdisjoint(scripts) or (stack and (settings.spank_plugins or is_member(survey)))
+        kind = (survey["platform"], survey["version"], *survey["plugins"], *scripts, stack, name in broken)
+        if tests or ((scripts or stack) and (is_particular or kind not in kinds)):
+            kinds.add(kind)
             removals = [path for path in work.removals if path.startswith(CONFIG_FOLDER + "/")]
             call = calls.setdefault(name, {"daemons": [], "writes": writes, "removals": removals})
             call["lua"] = {"scripts": scripts, "stack": stack, "tests": tests}

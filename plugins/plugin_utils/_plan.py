@@ -81,7 +81,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     plan.unproven = unproven(settings, surveys, any(change.key == "statesavelocation" for change in cluster.changes))
     if not surveys.established or relies_on_database(cluster.changes):
         plan.vital = set(settings.orders["database"])
-    shown: set[tuple[str, str | None]] = set()
+    shown: set[object] = set()
     for host, work in works.items():
         for stage, call in staged(work, surveys.of[host], own[host].services).items():
             _choose_diffs(call, work, surveys.of[host]["files"], shown)
@@ -93,7 +93,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     _instruct_database(settings, surveys, cluster, plan)
     served = _configless.served_paths(declared)
     plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan, served, bool(cluster.changes))
-    _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"])
+    _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"], plan.broken)
     plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
     plan.calls |= plan_firewalls(settings, surveys, cluster.sources["slurm.conf"], own)
     plan.expected = _expected(settings, surveys, works, plan.healthy, replaced)
@@ -248,10 +248,10 @@ def _expect_fan_out(settings: Settings, surveys: Surveys, cluster: Cluster, plan
             plan.broken.discard(host.name)
 
 
-def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[tuple[str, str | None]]) -> None:
+def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[object]) -> None:
     """Show each different diff once, however many hosts share it."""
     for entry, file in zip(call["files"], work.writes, strict=False):
-        version = (file.path, f"{(found.get(file.path) or {}).get('digest')} {file.digest()}")
+        version = (file.path, (found.get(file.path) or {}).get("digest"), file.content)
         entry["show"] = not file.quiet and not file.secret and version not in shown
         shown.add(version)
 

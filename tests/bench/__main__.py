@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lab import playbooks
 from lab.hosts import Lab
+from lab.shell import CHECKOUT
 
 PING = Path(__file__).with_name("ping.yml")
 
@@ -18,10 +19,16 @@ class Bench:
         self.lab, self.repeats = lab, repeats
         self.inventory = lab.folder / "hosts.yml"
 
-    def set_cluster(self, nodes, tests=0, **config):
+    def set_cluster(self, nodes, tests=3, configless=False, **config):
         variables = {
             "slurm_cgroups": False,
             "slurm_config": config,
+            "slurm_configless": configless,
+            "slurm_accounting": {
+                "accounts": [{"name": "physics"}],
+                "users": [{"name": "alice", "accounts": ["physics"]}],
+            },
+            "slurm_spank_lua_scripts": [str(CHECKOUT / "examples" / "spank" / "project.lua")],
             "slurm_job_submit": {
                 "script": str(playbooks.EXAMPLE.parent / "files" / "job_submit.lua"),
                 "tests": [
@@ -30,7 +37,7 @@ class Bench:
                 ],
             },
         }
-        groups = {"slurm_controller": ["ctl"], "slurm_compute": nodes}
+        groups = {"slurm_controller": ["ctl"], "slurm_database": ["ctl"], "slurm_compute": nodes}
         inventory = {name: {"hosts": dict.fromkeys(hosts)} for name, hosts in groups.items()}
         self.inventory.write_text(json.dumps(inventory | {"all": {"vars": variables}}))
 

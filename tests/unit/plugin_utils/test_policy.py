@@ -180,7 +180,7 @@ def test_fields_compare_by_meaning(settings, wanted, fields, passes):
 def planned(made, calls=None, **writes):
     calls = calls or {}
     works = {host: Work([File(path, []) for path in writes.get(host, [])]) for host in made.hosts}
-    _lua_rehearsals.plan(made, Surveys({host: survey(host) for host in made.hosts}, "ctl"), works, calls)
+    _lua_rehearsals.plan(made, Surveys({host: survey(host) for host in made.hosts}, "ctl"), works, calls, set())
     return calls
 
 
@@ -217,3 +217,10 @@ def test_every_host_checks_its_plugins_and_a_broken_one_stops_no_run(settings):
     outcomes = dict.fromkeys(calls, Outcome(DONE, "", [{"plugstack": [finding], "scripts": [], "policy": None}]))
     assert judged(made, outcomes, calls).errors == ["n[1-2]: slurm_spank_plugins (x): bad [unloadable-plugin]"]
     assert not judged(made, outcomes, calls, broken=calls).errors
+
+
+@pytest.mark.parametrize(("text", "checkers"), [("local x = 1\n", ["n1"]), ('require "posix"\n', ["n1", "n2"])])
+def test_script_is_tried_on_each_host_only_if_it_loads_something(tmp_path, text, checkers):
+    (tmp_path / "s.lua").write_text(text)
+    made, path = settings_of(folder=tmp_path, slurm_spank_lua_scripts=["s.lua"]), "/etc/slurm/lua.d/s.lua"
+    assert list(planned(made, n1=[path], n2=[path])) == checkers
