@@ -100,8 +100,12 @@ def revive(work: Dict[str, Any], change: str) -> None:
 
 def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, Optional[bytes]]) -> None:
     """Record all that the next run needs to finish or undo this one, before anything changes."""
+    outdated = [entry["path"] for entry in work["files"] if entry.get("catches_up")]
     for path, content in contents.items():
-        manifest.keep_previous(path, content)
+        if path in outdated:
+            manifest.forget_previous(path)
+        else:
+            manifest.keep_previous(path, content)
         if content is not None:
             manifest.note(path, content)
     touched = [*work["owed"], *work["retire"]]

@@ -49,6 +49,12 @@ class Manifest:
         _files.write(PREVIOUS + path, content, "root", "0600")
         self.undo["files"][path] = {"owner": found["owner"], "mode": found["mode"], "ours": path in self.files}
 
+    def forget_previous(self, path: str) -> None:
+        """Keep no key that the cluster has given up, for a rollback or otherwise."""
+        self.undo.get("files", {}).pop(path, None)
+        for folder in (PREVIOUS, ORIGINAL):
+            _files.remove(folder + path)
+
     def note(self, path: str, content: Optional[bytes]) -> None:
         if content is None:
             self.files.pop(path, None)

@@ -87,6 +87,10 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
             _choose_diffs(call, work, surveys.of[host]["files"], shown)
             for entry, file in zip(call["files"], work.writes, strict=False):
                 entry |= {"content": file.content} if file.content != plan.contents.get(file.path) else {}
+                if file.secret in cluster.keys and cluster_has.get(file.path, "") == cluster.keys[file.secret].digest:
+                    # A host that was down during a rotation still has the key that the cluster gave up.
+                    had = surveys.of[host]["manifest"]["files"].get(file.path)
+                    entry["catches_up"] = had not in (None, cluster_has[file.path])
             plan.calls[stage][host] = call
         plan.calls["rollback"][host] = empty_work() | {"services": [service.entry() for service in own[host].services]}
     _instruct_controller(settings, surveys, cluster, plan)
