@@ -85,17 +85,18 @@ def restore_files(work: Dict[str, Any], change: str) -> None:
     manifest.save()
 
 
-def revive(work: Dict[str, Any], change: str) -> None:
-    """Restart what ran before `change`."""
+def revive(work: Dict[str, Any], change: str, until: Optional[str] = None) -> None:
+    """Restart what ran before `change`: all of it, or only as far as the service `until`."""
     manifest = Manifest()
-    if manifest.undo.get("change") == change:
-        known = {service["name"]: service for service in work["services"]}
-        # They were declared in the order in which they must start. One that was retired may be needed by the others.
-        order = {name: place for place, name in enumerate(known)}
-        ran = sorted(
-            filter(manifest.undo["services"].get, manifest.undo["services"]), key=lambda name: order.get(name, -1)
-        )
-        _run_services(manifest, [known.get(name, {"name": name}) for name in ran])
+    if manifest.undo.get("change") != change:
+        return
+    known = {service["name"]: service for service in work["services"]}
+    ran = [name for name, was_active in sorted(manifest.undo["services"].items()) if was_active]
+    # They were declared in the order in which they must start. One that was retired may be needed by the others.
+    names = [*(name for name in ran if name not in known), *(name for name in known if name in ran)]
+    if until:
+        names = names[: names.index(until) + 1] if until in names else []
+    _run_services(manifest, [known.get(name, {"name": name}) for name in names])
 
 
 def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, Optional[bytes]]) -> None:

@@ -22,7 +22,7 @@ options:
     description: Whether to apply the work, to restore the previous files, or to restart what ran before.
     type: list
     elements: str
-    choices: [apply, restore, revive]
+    choices: [apply, restore, revive_database, revive]
     default: [apply]
   secrets:
     description: The content of secret files, in base64, by name.
@@ -57,6 +57,8 @@ def _run(module: AnsibleModule) -> Dict[str, Any]:
             apply(work, change, {name: b64decode(text) for name, text in module.params["secrets"].items()})
         if "restore" in steps:
             restore_files(work, change)
+        if "revive_database" in steps:
+            revive(work, change, until="slurmdbd")
         if "revive" in steps:
             revive(work, change)
     if "apply" in steps and work["services"] and "munge" in Manifest().services:
@@ -72,7 +74,7 @@ def main() -> None:
             "steps": {
                 "type": "list",
                 "elements": "str",
-                "choices": ["apply", "restore", "revive"],
+                "choices": ["apply", "restore", "revive_database", "revive"],
                 "default": ["apply"],
             },
             "secrets": {"type": "dict", "default": {}, "no_log": True},

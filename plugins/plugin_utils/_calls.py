@@ -14,7 +14,12 @@ from ._progress import Progress
 from ._run import DONE, Run
 from ._work import STAGES
 
-_ROLLBACK_STEPS = {"restore": ["restore"], "restore_controller": ["restore", "revive"], "revive": ["revive"]}
+_ROLLBACK_STEPS = {
+    # slurmdbd must be back before the controller is.
+    "restore": ["restore", "revive_database"],
+    "restore_controller": ["restore", "revive"],
+    "revive": ["revive"],
+}
 _PATIENCE_SECONDS = 30
 _NODES_PER_FURTHER_SECOND = 50
 
@@ -40,14 +45,8 @@ def calls_for(run: Run, stage: str, host: str, diff_mode: bool) -> list[Call]:
     if stage in STAGES:
         return _apply(run, stage, host, this["check_mode"], diff_mode)
     if stage in _ROLLBACK_STEPS:
-        # slurmdbd must be back before the controller is.
-        steps = _ROLLBACK_STEPS["restore_controller" if "database" in _roles(run, host) else stage]
-        return [
-            Call(
-                "host_apply",
-                {"work": run.get("calls/rollback", host), "change": run.get("lock")["change"], "steps": steps},
-            )
-        ]
+        work, change = run.get("calls/rollback", host), run.get("lock")["change"]
+        return [Call("host_apply", {"work": work, "change": change, "steps": _ROLLBACK_STEPS[stage]})]
     if stage in ("verify", "reverify"):
         return [_verify(Progress(run), after_rollback=stage == "reverify")]
     if stage == "diagnose":

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..module_utils._hostlist import fold
-from ..module_utils._layout import APPLIED_CONF, CONFIG_FOLDER, RECORD, SLURMDBD_CONF, dumps
+from ..module_utils._layout import APPLIED_CONF, RECORD, dumps
 from ..module_utils._lock import HOLD_REASON
 from ..module_utils._slurm import fault, is_asleep
 from ..module_utils._versions import traits
@@ -15,8 +14,10 @@ from ._failover.lead import unproven
 from ._firewall.plan import describe_firewalls, plan_firewalls
 from ._guards import relies_on_database
 from ._installs import plan_installs
+from ._limits import refuse_partial_change
 from ._model import Cluster
-from ._refusal import Refusal, by_message
+from ._refusal import by_message
+from ._rehearsal_plan import plan_rehearsals
 from ._retirement.options import stored
 from ._settings import Settings
 from ._spank_supply import plan_plugin
@@ -56,7 +57,7 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     digests = {roles: _digests(one, cluster) for roles, one in by_roles.items()}
     own = {name: by_roles[host.roles] for name, host in settings.hosts.items() if name in in_run and name in surveys.of}
     lead = settings.hosts[settings.controller].roles
-    _refuse_partial_change(settings, surveys, cluster, by_roles[lead], digests[lead], in_run)
+    refuse_partial_change(settings, surveys, cluster, by_roles[lead], digests[lead], in_run)
 
     cluster_has = surveys.controller["manifest"]["files"]
     works = {
@@ -85,18 +86,13 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
     for host, work in works.items():
         for stage, call in staged(work, surveys.of[host], own[host].services).items():
             _choose_diffs(call, work, surveys.of[host]["files"], shown)
-            for entry, file in zip(call["files"], work.writes, strict=False):
-                entry |= {"content": file.content} if file.content != plan.contents.get(file.path) else {}
-                if file.secret in cluster.keys and cluster_has.get(file.path, "") == cluster.keys[file.secret].digest:
-                    # A host that was down during a rotation still has the key that the cluster gave up.
-                    had = surveys.of[host]["manifest"]["files"].get(file.path)
-                    entry["catches_up"] = had not in (None, cluster_has[file.path])
+            _annotate_files(call, work, plan, cluster, cluster_has, surveys.of[host]["manifest"]["files"])
             plan.calls[stage][host] = call
         plan.calls["rollback"][host] = empty_work() | {"services": [service.entry() for service in own[host].services]}
     _instruct_controller(settings, surveys, cluster, plan)
     _instruct_database(settings, surveys, cluster, plan)
     served = _configless.served_paths(declared)
-    plan.calls["rehearse"] = _rehearsals(settings, surveys, works, plan, served, bool(cluster.changes))
+    plan.calls["rehearse"] = plan_rehearsals(settings, surveys, works, plan.healthy, served, bool(cluster.changes))
     _lua_rehearsals.plan(settings, surveys, works, plan.calls["rehearse"], plan.broken)
     plan.calls["plugin"] = plan_plugin(settings, {host: surveys.of[host] for host in own}, plan.calls["rehearse"])
     plan.calls |= plan_firewalls(settings, surveys, cluster.sources["slurm.conf"], own)
@@ -133,49 +129,6 @@ def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -
         File(RECORD, ["all"], record, mode="0600", quiet=True),
         File(APPLIED_CONF, ["controller"], cluster.sources["slurm.conf"], mode="0600", quiet=True),
     ]
-
-
-def _refuse_partial_change(
-    settings: Settings,
-    surveys: Surveys,
-    cluster: Cluster,
-    shared: Declarations,
-    digests: dict[str, str | None],
-    in_run: set[str],
-) -> None:
-    """--limit may bring hosts up to the cluster's config, but not change it behind the backs of others."""
-    cluster_has = surveys.controller["manifest"]["files"]
-    changing = [
-        file
-        for file in shared.files
-        if cluster_has.get(file.path) != digests[file.path] or (file.secret and not digests[file.path])
-    ]
-    # Slurm takes a served file to the nodes. The few hosts with a copy of their own can wait for a later run.
-    fans_out = settings.control.configless and _configless.reaches_by_itself(cluster.changes, cluster.release)
-    readers = {
-        role
-        for file in changing
-        for role in (file.hosts if file.hosts != ["configured"] else ["controller"] if fans_out else ["all"])
-    }
-    left_behind = [
-        host.name
-        for host in settings.hosts.values()
-        if host.name not in in_run
-        and not host.roles.isdisjoint(readers)
-        and ("controller" in host.roles or not _is_dead(host.node_name, surveys, cluster))
-    ]
-    if left_behind:
-        what = ", ".join(file.path for file in changing if not file.quiet) or "files of the cluster"
-        raise Refusal(
-            f"This run would change {what}, but --limit leaves out {fold(left_behind)}.\n"
-            "Run it again without --limit; hosts that are unreachable do not stop it."
-        )
-
-
-def _is_dead(node: str, surveys: Surveys, cluster: Cluster) -> bool:
-    if node in surveys.live_nodes:
-        return fault(surveys.live_nodes[node]) == "not responding" or is_asleep(surveys.live_nodes[node])
-    return bool(surveys.memory["record"]) and node in cluster.unseen
 
 
 def _is_healthy(settings: Settings, surveys: Surveys, host: str, declared: Declarations) -> bool:
@@ -252,55 +205,23 @@ def _expect_fan_out(settings: Settings, surveys: Surveys, cluster: Cluster, plan
             plan.broken.discard(host.name)
 
 
+def _annotate_files(
+    call: dict[str, Any], work: Work, plan: Plan, cluster: Cluster, cluster_has: dict[str, str], had: dict[str, str]
+) -> None:
+    for entry, file in zip(call["files"], work.writes, strict=False):
+        if file.content != plan.contents.get(file.path):
+            entry["content"] = file.content
+        if file.secret in cluster.keys and cluster_has.get(file.path, "") == cluster.keys[file.secret].digest:
+            # A host that was down during a rotation still has the key that the cluster gave up.
+            entry["catches_up"] = had.get(file.path) not in (None, cluster_has[file.path])
+
+
 def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[object]) -> None:
     """Show each different diff once, however many hosts share it."""
     for entry, file in zip(call["files"], work.writes, strict=False):
         version = (file.path, (found.get(file.path) or {}).get("digest"), file.content)
         entry["show"] = not file.quiet and not file.secret and version not in shown
         shown.add(version)
-
-
-def _rehearsals(
-    settings: Settings, surveys: Surveys, works: dict[str, Work], plan: Plan, served: list[str], is_changing: bool
-) -> Calls:
-    """The controller rehearses whatever it is about to read, and so does one node of each kind."""
-    calls: Calls = {}
-    kinds = set()
-    # Served nodes outside --limit have been surveyed to stand for the others.
-    samples = {host.name: Work() for host in settings.having("served_node") if host.name in surveys.of}
-    for name, work in (samples | works).items():
-        host, survey = settings.hosts[name], surveys.of[name]
-        writes = [file.path for file in work.writes if _is_config(file.path) and not file.secret]
-        removals = [path for path in work.removals if _is_config(path)]
-        if "served" in host.roles and (writes or removals or is_changing):
-            writes = list(dict.fromkeys([*served, *writes]))
-        daemons = []
-        if "controller" in host.roles and (writes or removals or work.actions.get("slurmctld")):
-            daemons.append("slurmctld")
-        if SLURMDBD_CONF in (file.path for file in work.writes):
-            daemons.append("slurmdbd")
-        if "compute" in host.roles and (writes or removals):
-            hardware = tuple(value for key, value in sorted(survey["hardware"].items()) if key != "RealMemory")
-            stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
-            gpus = str(survey.get("gpus"))
-            kind = (
-                survey["platform"],
-                survey["version"],
-                hardware,
-                stated and stated.value,
-                gpus,
-                name in plan.healthy,
-            )
-            daemons += ["slurmd"] if kind not in kinds else []
-            kinds.add(kind)
-        # In check mode, the plugin that the new config names may be yet to come.
-        if daemons and survey["version"] and not survey.get("awaits_jwt"):
-            calls[name] = {"daemons": daemons, "writes": writes, "removals": removals, "node_name": host.node_name}
-    return calls
-
-
-def _is_config(path: str) -> bool:
-    return path.startswith(CONFIG_FOLDER + "/") and path != SLURMDBD_CONF
 
 
 def _expected(

@@ -238,8 +238,7 @@ class Progress:
         return [host for host in self._to_roll_back() if host == self.controller]
 
     def _hosts_revive(self) -> list[str]:
-        restored = [host for host, outcome in self.run.outcomes("restore").items() if outcome.status == DONE]
-        return [host for host in restored if host not in self.run.get("settings").orders["database"]]
+        return [host for host, outcome in self.run.outcomes("restore").items() if outcome.status == DONE]
 
     def _hosts_reverify(self) -> list[str]:
         return self._controller_if(self._to_roll_back())
