@@ -42,11 +42,11 @@ from ..module_utils._upgrade import daemons, journal, nodes, timeouts
 def _run(step: str, details: Dict[str, Any], holder: Dict[str, Any]) -> Dict[str, Any]:
     with exclusive():
         journal.keep_lock(holder)
-        if step == "hold":
-            return {"changed": True, "nodes": nodes.hold(**details)}
         if step == "admit":
             return {"changed": True, "faults": nodes.admit(**details)}
-        if step == "journal":
+        if step == "hold":
+            nodes.hold(**details)
+        elif step == "journal":
             journal.write(details)
         else:
             timeouts.set_on_disk(details["seconds"])

@@ -26,6 +26,7 @@ EXAMPLES = r"""
   ansible.builtin.import_playbook: hpcops.slurm.upgrade
 """
 
+import time
 from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
@@ -44,8 +45,8 @@ def _run(step: str, details: Dict[str, Any]) -> Dict[str, Any]:
             return {"changed": bool(daemons.stop(["slurmctld"]))}
         if step == "convert":
             return {"changed": True, "is_up": daemons.convert(details["seconds"])}
-        stopped = switch(**details) if step == "switch" else []
-        return {"changed": True, "stopped": stopped, "complaints": daemons.start(details["services"])}
+        since, stopped = int(time.time()), switch(**details) if step == "switch" else []
+        return {"changed": True, "since": since, "stopped": stopped, "complaints": daemons.start(details["services"])}
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """Fetch and install new debs through a private copy of apt's sources and lists."""
 
-import contextlib
 import glob
 import os
 import shutil
@@ -63,10 +62,8 @@ class Source:
         plan = must([*_APT_GET, "--simulate", *_INSTALL, *_named(packages)], timeout=600, env=_apt.QUIET)
         rows = (line.split("(", 1) for line in plan.splitlines() if line.startswith("Inst "))
         needed = {head.split()[1]: rest.split()[0] for head, rest in rows}
-        with contextlib.ExitStack() as stack:
-            stack.callback(os.chdir, os.getcwd())
-            os.chdir(PACKAGES)
-            must([*_APT_GET, "download", "--", *_named(dict(needed, **packages))], timeout=None, env=_apt.QUIET)
+        download = [*_APT_GET, "download", "--", *_named(dict(needed, **packages))]
+        must(["env", "--chdir", PACKAGES, *download], timeout=None, env=_apt.QUIET)
 
 
 def unpack(tree: str) -> None:

@@ -12,7 +12,7 @@ from ...module_utils._hostlist import fold
 from .._settings import Settings
 from .._surveys import Surveys
 from .journal import Journal
-from .scope import Scope, is_held
+from .scope import Scope
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,9 @@ class Course:
     backs_up: bool
 
 
-def moving_hosts(settings: Settings, surveys: Surveys, fetched: dict[str, dict[str, Any]]) -> list[str]:
+def moving_hosts(scope: Scope, fetched: dict[str, dict[str, Any]]) -> list[str]:
     """Those that lack packages, or that an interrupted run has left with a daemon stopped or a node held."""
-    return [
-        host
-        for host, found in fetched.items()
-        if found["pending"] or found["stopped"] or is_held(surveys.live_nodes.get(settings.hosts[host].node_name))
-    ]
+    return [host for host, found in fetched.items() if found["pending"] or found["stopped"] or host in scope.held]
 
 
 def primary_of(settings: Settings, surveys: Surveys) -> str:
@@ -42,15 +38,14 @@ def primary_of(settings: Settings, surveys: Surveys) -> str:
 
 
 def make_course(
-    settings: Settings, surveys: Surveys, scope: Scope, journal: Journal, moving: list[str], new_packages: set[str]
+    settings: Settings, scope: Scope, journal: Journal, moving: list[str], new_packages: set[str]
 ) -> Course:
     def having(role: str, among: list[str]) -> list[str]:
         return [host for host in among if role in settings.hosts[host].roles]
 
     def turn(host: str) -> tuple[bool, bool, bool]:
         """What an interrupted run had in hand comes first, and a node that says most of the new Slurm next."""
-        node = surveys.live_nodes.get(settings.hosts[host].node_name)
-        return not is_held(node), host in scope.down, bool(settings.hosts[host].roles & {"submit", "rest"})
+        return host not in scope.held, host in scope.down, bool(settings.hosts[host].roles & {"submit", "rest"})
 
     controllers = [host.name for host in settings.having("controller")]
     standbys = [host for host in controllers if host != journal.primary]
@@ -59,7 +54,7 @@ def make_course(
     halts = not new_packages.isdisjoint(controllers)
     # A database host that is no controller is converted while slurmctld runs on, and keeps its records for later.
     apart = [] if set(databases) & set(controllers) else databases
-    rest = [host for host in moving if host not in set(core)]
+    rest = [host for host in moving if host not in core]
     nodes = sorted(having("compute", rest), key=turn)
     core_nodes = having("compute", core)
     stages = {

@@ -79,7 +79,7 @@ def check(run: Run) -> None:
         rehearsals = checks.plan_rehearsals(settings, surveys, [host for host in working if host in new_packages])
     _raise_if_refused(verdict, surveys)
 
-    moving = moving_hosts(settings, surveys, fetched)
+    moving = moving_hosts(made, fetched)
     lacking = fetching.plan_plugin(run, list(fetched) if made.journal.is_open else moving)
     begun = (
         made.journal
@@ -97,7 +97,7 @@ def check(run: Run) -> None:
     )
     if moving or made.journal.is_open:
         hosts = sorted({*moving, *lacking})
-        run.put("upgrade/course", make_course(settings, surveys, made, journal, hosts, new_packages))
+        run.put("upgrade/course", make_course(settings, made, journal, hosts, new_packages))
     for host, details in rehearsals.items():
         run.put("upgrade/rehearse", details, host)
     run.put("upgrade/rehearsers", list(rehearsals))
@@ -120,6 +120,7 @@ def decide(run: Run, variables: Source) -> list[str]:
     course: Course | None = run.get("upgrade/course")
     if course and course.backs_up:
         taking.request(run, variables)
+        run.put("upgrade/awaits_backup", True)
     return describe(course, made) if course else []
 
 

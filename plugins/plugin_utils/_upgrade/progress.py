@@ -22,7 +22,7 @@ def refusal(run: Run) -> str | None:
         return str(words)
     if lines := _failures(run.outcomes("lock")):
         return "\n".join(lines)
-    return taking.result(run).problem if run.get("backup-result") else None
+    return taking.result(run).problem if run.get("upgrade/awaits_backup") else None
 
 
 def troubles(run: Run) -> list[str]:

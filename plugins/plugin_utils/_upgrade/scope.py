@@ -29,6 +29,8 @@ class Scope:
     hosts: list[str]
     # Nodes that Slurm has down. Those that are in `hosts` are tried, and stop nothing if they fail.
     down: set[str]
+    # Nodes that an interrupted run has left drained.
+    held: set[str]
     absent: list[str]
     warnings: list[str]
 
@@ -58,10 +60,11 @@ def make_scope(settings: Settings, surveys: Surveys, options: Options, silent: d
     verdict.raise_if_refused()
     bare = set(present) - set(hosts)
     warnings = [f"{fold(bare)}: Slurm is not installed; site.yml will install the new one."] if bare else []
-    return Scope(options, str(settings.version), journal, hosts, down, sorted(silent), warnings)
+    held = {host for host in hosts if _is_held(surveys.live_nodes.get(settings.hosts[host].node_name))}
+    return Scope(options, str(settings.version), journal, hosts, down, held, sorted(silent), warnings)
 
 
-def is_held(node: dict[str, Any] | None) -> bool:
+def _is_held(node: dict[str, Any] | None) -> bool:
     return bool(node and node["reason"] == REASON)
 
 
@@ -76,13 +79,13 @@ def _is_down(settings: Settings, surveys: Surveys, journal: Journal, name: str) 
     if not node or re.search(r"\bDOWN|POWERED_DOWN|FUTURE", node["state"]):
         return True
     # A node that this very upgrade has broken must go on stopping it. So must one that a restart has not heard from.
-    return fault(node) is not None and not is_held(node) and (name in journal.skipped or not journal.is_open)
+    return fault(node) is not None and not _is_held(node) and (name in journal.skipped or not journal.is_open)
 
 
 def _check_versions(settings: Settings, surveys: Surveys, journal: Journal, hosts: list[str], verdict: Verdict) -> None:
     running = surveys.controller["version"] or journal.old
-    if not running or not surveys.controller["manifest"]["services"]:
-        verdict.errors.append(f"This collection has not set up Slurm on {settings.controller}. Run site.yml first.")
+    if not running:
+        verdict.errors.append(f"Slurm is not installed on {settings.controller}. Run site.yml, which installs it.")
     elif not settings.version:
         example = journal.wanted or release_of(running)
         verdict.errors.append(
@@ -94,6 +97,8 @@ def _check_versions(settings: Settings, surveys: Surveys, journal: Journal, host
     elif objection := releases.objection(release_of(running), release):
         verdict.errors.append(f"slurm_version is {settings.version}, and the controller has {running}. {objection}")
         verdict.errors += [f"To finish the upgrade that is half done: {journal.command}"] * journal.is_open
+    elif not surveys.controller["manifest"]["services"]:
+        verdict.errors.append("This collection has not set this cluster up. Run hpcops.slurm.adopt and site.yml first.")
     else:
         versions = ((host, surveys.of[host]["version"]) for host in hosts)
         verdict.errors += by_message(

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils._slurm import fault
 from .._deliveries import undelivered
 from .._parts import Call
 from .._progress import Progress
@@ -12,7 +11,6 @@ from .._run import DONE, Run
 from . import fetching, services
 from .course import Course
 from .progress import journal, refusal, troubles
-from .scope import is_held
 
 _PATIENCE_SECONDS = 60
 _NODES_PER_FURTHER_SECOND = 50
@@ -107,29 +105,27 @@ def _controller_steps(run: Run, stage: str, host: str) -> list[tuple[str, dict[s
     if stage == "hold":
         return [("hold", {"names": _node_names(run, run.get("upgrade/batch"))})]
     if stage == "admit":
-        return [("admit", _admission(run, run.get("upgrade/batch"), "hold", ("nodes",)))]
-    return [("admit", _admission(run, course.core_nodes, "begin", ("database", "controllers")))]
+        return [("admit", _admission(run, run.get("upgrade/batch"), ("nodes",)))]
+    return [("admit", _admission(run, course.core_nodes, ("database", "controllers")))]
 
 
-def _admission(run: Run, hosts: list[str], holding: str, switching: tuple[str, ...]) -> dict[str, Any]:
+def _admission(run: Run, hosts: list[str], switching: tuple[str, ...]) -> dict[str, Any]:
     """A node that worked before must work again. One whose upgrade failed stays drained."""
-    held = run.get("outcomes/upgrade." + holding, journal(run).primary)
-    before = held.results[-1]["nodes"] if held.status == DONE else {}
-    names, expected, down = [], {}, run.get("upgrade/scope").down
+    names, expected, scope = [], {}, run.get("upgrade/scope")
     for host, name in zip(hosts, _node_names(run, hosts), strict=True):
         outcome = next(filter(None, (run.get("outcomes/upgrade." + stage, host) for stage in switching)))
         if outcome.status != DONE:
             continue
         names.append(name)
-        was_running, node = "slurmd" in outcome.results[0]["stopped"], before.get(name)
-        was_stopped = "slurmd" in run.get("outcomes/" + fetching.FETCH, host).results[0]["stopped"]
-        if host not in down and (was_stopped or is_held(node) or (was_running and not (node and fault(node)))):
-            expected[name] = node["started"] if node and was_running else None
-    return {
-        "names": names,
-        "expected": expected,
-        "patience": _PATIENCE_SECONDS + len(names) / _NODES_PER_FURTHER_SECOND,
-    }
+        switched, fetched = outcome.results[0], run.get("outcomes/" + fetching.FETCH, host).results[0]
+        if host in scope.down:
+            continue
+        if "slurmd" in switched["stopped"]:
+            expected[name] = switched["since"]
+        elif "slurmd" in fetched["stopped"] or host in scope.held:
+            expected[name] = 0
+    patience = _PATIENCE_SECONDS + run.get("settings").extras.start_seconds + len(names) / _NODES_PER_FURTHER_SECOND
+    return {"names": names, "expected": expected, "patience": patience}
 
 
 def _batch_is_held(run: Run) -> bool:

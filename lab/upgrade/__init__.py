@@ -1,0 +1,1 @@
+"""Signed repositories with newer Slurm packages, for the upgrade tests."""

@@ -1,0 +1,3 @@
+function slurm_spank_user_init(spank)
+    spank:setenv("GREETING", "hello", true)
+end
