@@ -31,7 +31,8 @@ def image_surveys(run: Run) -> dict[str, Survey]:
 
 def among_themselves(found: dict[str, Survey]) -> Surveys:
     """With no controller at hand, an image that has Slurm sets the version for the others."""
-    return Surveys(found, min(found, key=lambda host: (not found[host]["version"], host)))
+    first = min(found, key=lambda host: (not found[host]["version"], host))
+    return Surveys(found | {first: found[first] | {"controller": {}}}, first)
 
 
 def need_for_controller(run: Run) -> str | None:
