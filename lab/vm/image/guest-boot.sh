@@ -7,5 +7,7 @@ modprobe --all virtio_pci virtio_net
 ip link set eth0 up
 ip address add 10.0.2.15/24 dev eth0
 ip route add default via 10.0.2.2
-ln -sf /dev/null /etc/systemd/system/serial-getty@.service
+for unit in serial-getty@ systemd-random-seed e2scrub_reap; do
+    ln -sf /dev/null "/etc/systemd/system/$unit.service"
+done
 exec /usr/lib/systemd/systemd
