@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Dict, List, Optional, Set
 
 from .._accounting import values
-from .._accounting.tree import abridged, members
+from .._accounting.tree import abridged, joined, members
 from .._check.values import seconds
 from .._commands import HostError, must
 from .._hostlist import expand
@@ -62,6 +62,9 @@ def creation(wanted: Settings, now: datetime) -> Settings:
 
 def update(live: Settings, wanted: Settings, now: datetime) -> Settings:
     """The settings that differ. A relative time, such as now, counts only at creation."""
+    if "Flags" in wanted and "PART_NODES" in flag_names(live) and wanted.get("Nodes", "ALL") == "ALL":
+        # Slurm adds it by itself to all the nodes of a partition.
+        wanted = dict(wanted, Flags=joined(members(wanted["Flags"]) | {"PART_NODES"}))
     found = {key: value for key, value in wanted.items() if key not in _TIMES and value != live[key]}
     if found.get("Nodes") == live["AllNodes"] == "ALL":
         del found["Nodes"]

@@ -113,7 +113,8 @@ def listed(line: str) -> Settings:
     settings = {key: found.get(key, "") for key, _ in OPTIONS.values()}
     settings.update({key: ",".join(sorted(values.items(found[key], ""))) for key in ("Users", "Groups", "Accounts")})
     settings.update(Nodes=_nodes(found["Nodes"]), Licenses=_licenses(found["Licenses"]), Comment=comment.strip())
-    settings.update(Flags=",".join(sorted(flags.difference(_SET_BY_SLURM))), AllNodes="ALL" * ("ALL_NODES" in flags))
+    settings.update(Flags=",".join(sorted(flags.difference(_SET_BY_SLURM))))
+    settings["AllNodes"] = "ALL" if flags & {"ALL_NODES", "PART_NODES"} else ""
     return settings
 
 
