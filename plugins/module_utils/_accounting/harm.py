@@ -48,7 +48,8 @@ class Rules:
             ways = [
                 dict(self._exceeded(job, association, name, part, queue)) for name in names for part in job.partitions
             ]
-            found.update(min(ways, key=len))
+            easiest = min(ways, key=len)
+            found.update(easiest)
         return found
 
     def _exceeded(

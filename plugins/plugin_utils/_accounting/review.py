@@ -31,7 +31,7 @@ def review(run: Run) -> list[str]:
     if not outcome:
         return []
     settings, surveys, cluster = run.get("settings"), run.get("surveys"), run.get("cluster")
-    found = outcome.results[0] if outcome.status == DONE else {"unknown": outcome.message}
+    found: dict[str, Any] = outcome.results[0] if outcome.status == DONE else {"unknown": outcome.message}
     verdict = Verdict(settings.consent, list(found.get("errors", ())))
     tightens = any(_tightens(change) for change in cluster.changes)
     if tightens and not surveys.live_nodes:
