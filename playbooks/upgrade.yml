@@ -80,6 +80,7 @@
 
 - name: Convert the database
   hosts: "{{ query('hpcops.slurm.stage', 'upgrade.convert', pattern=true) }}"
+  serial: 1
   gather_facts: false
   become: true
   ignore_errors: true
@@ -104,6 +105,7 @@
 
 - name: Convert the database that is on a controller
   hosts: "{{ query('hpcops.slurm.stage', 'upgrade.convert_late', pattern=true) }}"
+  serial: 1
   gather_facts: false
   become: true
   ignore_errors: true

@@ -17,7 +17,7 @@ Requires: slurm = %{{version}}-%{{release}}
 %postun {name}
 %systemd_postun_with_restart {name}.service
 %files {name}
-{programs}
+/usr/sbin/{programs}
 /usr/lib/systemd/system/{name}.service
 """
 _SPEC = f"""\
@@ -35,8 +35,8 @@ Provides: slurm%{{?_isa}} = %{{version}}-%{{release}}
 %package devel
 Summary: Prebuilt
 %description devel
-{_DAEMON.format(name="slurmctld", programs="/usr/sbin/slurmctld")}\
-{_DAEMON.format(name="slurmd", programs="/usr/sbin/slurmd /usr/sbin/slurmstepd")}\
+{_DAEMON.format(name="slurmctld", programs="slurmctld")}\
+{_DAEMON.format(name="slurmd", programs="slurm{d,stepd}")}\
 %prep
 %setup -n slurm
 %build

@@ -26,7 +26,7 @@ class ActionModule(Step):
         if step == "report":
             return self._report(run)
         if step.startswith("convert"):
-            return self._convert(run, "upgrade." + step)
+            return {} if progress.troubles(run) else self._convert(run, "upgrade." + step)
         if step == "begin_batch":
             display.display(progress.begin_batch(run, plain(self.variables["ansible_play_batch"])))
         elif step == "end_batch":

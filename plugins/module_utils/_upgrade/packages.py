@@ -41,6 +41,9 @@ class Packages:
     def plugin_folder(self, root: str = "") -> Optional[str]:
         return next(iter(glob.glob(root + self.flavour.plugin_folders)), None)
 
+    def plugin_path(self, path: str) -> str:
+        return os.path.join(self.plugin_folder() or "/", path)
+
     def own_files(self) -> List[str]:
         return list(self._format.files_of(self._own))
 

@@ -16,7 +16,7 @@ def supply(key: str, path: str, sources: Dict[str, str], package: Optional[str],
     packages = Packages()
     pending = packages.pending()
     if package or packages.flavour.base not in pending:
-        return Supply({}) if check_mode else _spank_compile.supply(key, path, sources, package)
+        return Supply({}) if check_mode else _spank_compile.supply(key, packages.plugin_path(path), sources, package)
     if BUILT_PACKAGE in pending:
         return Supply({BUILT_PACKAGE: pending[BUILT_PACKAGE]})
     headers = TREE + "/usr/include"

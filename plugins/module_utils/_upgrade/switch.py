@@ -26,7 +26,7 @@ def switch(
             raise
     if plugin:
         # By a rename, so that running steps keep the one that they have loaded.
-        supply = plugin["supply"]
-        _spank_plugin.place(plugin["build"], plugin["path"], supply["packages"], b64decode(supply["content"]) or None)
+        supply, path = plugin["supply"], packages.plugin_path(plugin["path"])
+        _spank_plugin.place(plugin["build"], path, supply["packages"], b64decode(supply["content"]) or None)
     discard()
     return stopped

@@ -38,7 +38,12 @@ def primary_of(settings: Settings, surveys: Surveys) -> str:
 
 
 def make_course(
-    settings: Settings, scope: Scope, journal: Journal, moving: list[str], new_packages: set[str]
+    settings: Settings,
+    scope: Scope,
+    journal: Journal,
+    moving: list[str],
+    new_packages: set[str],
+    first_database: str | None = None,
 ) -> Course:
     def having(role: str, among: list[str]) -> list[str]:
         return [host for host in among if role in settings.hosts[host].roles]
@@ -49,7 +54,8 @@ def make_course(
 
     controllers = [host.name for host in settings.having("controller")]
     standbys = [host for host in controllers if host != journal.primary]
-    databases = having("database", moving)
+    # The first converts the database, before a second slurmdbd starts.
+    databases = sorted(having("database", moving), key=lambda host: host != first_database)
     core = list(dict.fromkeys([*databases, *having("controller", moving)]))
     halts = not new_packages.isdisjoint(controllers)
     # A database host that is no controller is converted while slurmctld runs on, and keeps its records for later.

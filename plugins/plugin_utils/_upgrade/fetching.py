@@ -83,7 +83,12 @@ def switch_call(run: Run, host: str, services: list[dict[str, Any]]) -> Call:
 
 
 def _as_upgraded(surveys: Surveys, versions: dict[str, str]) -> dict[str, Survey]:
-    return {host: survey | {"version": versions.get(host, survey["version"])} for host, survey in surveys.of.items()}
+    def upgraded(survey: Survey, version: str) -> Survey:
+        plugin = survey.get("spank_lua", {})
+        # A survey finds no plugin folder while the packages are half installed. The host then chooses it.
+        return survey | {"version": version, "spank_lua": plugin | {"path": plugin.get("path") or "lua.so"}}
+
+    return surveys.of | {host: upgraded(surveys.of[host], version) for host, version in versions.items()}
 
 
 def _compilers(settings: Settings, surveys: dict[str, Survey], hosts: list[str]) -> list[str]:

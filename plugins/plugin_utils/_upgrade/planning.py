@@ -7,6 +7,7 @@ from ...module_utils._versions import release_of
 from .._backup import taking
 from .._casting import cast
 from .._deliveries import Order
+from .._discovery import Record
 from .._installs import repository_for
 from .._inventory import Source
 from .._model import cluster_release
@@ -97,7 +98,8 @@ def check(run: Run) -> None:
     )
     if moving or made.journal.is_open:
         hosts = sorted({*moving, *lacking})
-        run.put("upgrade/course", make_course(settings, made, journal, hosts, new_packages))
+        databases = Record.of(surveys.memory["record"]).orders.get("database", [])
+        run.put("upgrade/course", make_course(settings, made, journal, hosts, new_packages, *databases[:1]))
     for host, details in rehearsals.items():
         run.put("upgrade/rehearse", details, host)
     run.put("upgrade/rehearsers", list(rehearsals))

@@ -56,10 +56,12 @@ def make_scope(settings: Settings, surveys: Surveys, options: Options, silent: d
             "scontrol update NodeName=NAME State=DOWN Reason=unreachable",
         ]
     if not journal.is_open:
-        _check_order(settings, surveys, [host for host in hosts if host not in down], verdict)
+        _check_order(settings, surveys, [host for host in present if host not in down], verdict)
     verdict.raise_if_refused()
     bare = set(present) - set(hosts)
     warnings = [f"{fold(bare)}: Slurm is not installed; site.yml will install the new one."] if bare else []
+    if outside := set(surveys.live_nodes) - {host.node_name for host in settings.having("compute")}:
+        warnings.append(f"{fold(outside)}: not in the inventory, so yours to upgrade once the controllers are.")
     held = {host for host in hosts if _is_held(surveys.live_nodes.get(settings.hosts[host].node_name))}
     return Scope(options, str(settings.version), journal, hosts, down, held, sorted(silent), warnings)
 
