@@ -38,11 +38,10 @@ def review_gpus(settings: Settings, surveys: Surveys, known: Record, verdict: Ve
             now, is_stated = Gpus.of(found), bool(stated.wanted or stated.lists_devices)
             notes += [(name, note) for note in _notes(found, now, kept, stated, settings)]
             is_first_sight = not kept.devices and (is_stated or _is_new(name, known, surveys))
-            if found.get("unreadable"):
-                pass
-            elif is_first_sight or settings.consent.covers("hardware:" + name):
+            is_read = not found.get("unreadable")
+            if is_read and (is_first_sight or settings.consent.covers("hardware:" + name)):
                 kept = now
-            else:
+            elif is_read:
                 lost, gained = _lost(kept, now, stated), _listed(now.counts - kept.counts)
                 review.lacking |= {host.name: lost} if lost else {}
                 words = [lost, gained and f"has GPUs that Slurm does not know ({gained})"]
