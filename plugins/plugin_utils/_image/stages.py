@@ -41,7 +41,7 @@ def hosts(progress: "Progress", stage: str) -> list[str]:
 
 def calls(progress: "Progress", stage: str, host: str) -> list[Call]:
     run = progress.run
-    survey = Call(_MODULE, {"questions": run.get("questions")[0] | {"compute": False}})
+    survey = Call(_MODULE, {"questions": run.get("questions") | {"compute": False}})
     if stage == "survey":
         return [survey]
     if stage == "install":

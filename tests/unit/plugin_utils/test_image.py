@@ -4,12 +4,15 @@ import pytest
 
 from plugins.module_utils._layout import MUNGE_KEY, SLURM_CONF
 from plugins.plugin_utils import _planning
+from plugins.plugin_utils._calls import calls_for
 from plugins.plugin_utils._image import planning
 from plugins.plugin_utils._image.answers import need_for_controller
+from plugins.plugin_utils._image.report import report
 from plugins.plugin_utils._image.settings import read_images
 from plugins.plugin_utils._input import Files
+from plugins.plugin_utils._progress import Progress
 from plugins.plugin_utils._refusal import Refusal
-from plugins.plugin_utils._run import DONE, Outcome, Run
+from plugins.plugin_utils._run import DONE, FAILED, Outcome, Run
 from plugins.plugin_utils._settings import read_settings
 from tests.unit.plugin_utils.world import Inventory, survey
 
@@ -69,6 +72,16 @@ def test_image_gets_a_stub_and_no_key_and_starts_nothing(begin):
     assert not call["work"]["services"] and not plan.secrets
     assert call["boot"]["services"] == ["slurmd"]
     assert MUNGE_KEY in call["boot"]["forbidden"]
+
+
+def test_image_whose_install_failed_is_not_finished(begin):
+    run = begin()
+    planned(run)
+    assert Progress(run).hosts("image.install") == ["img"]
+    assert [call.module for call in calls_for(run, "image.install", "img", False)] == ["host_install", "image_host"]
+    run.note("image.install", "img", Outcome(FAILED, "no such package"))
+    assert not Progress(run).hosts("image.apply")
+    assert "img: no such package" in report(Progress(run)).failure
 
 
 def test_key_is_written_when_asked(begin):
