@@ -17,7 +17,7 @@ from ._survey import survey
 _DAEMONS = frozenset({"munged", "slurmd", "slurmctld", "slurmdbd", "sackd"})
 # Packages enable these whether or not the image is to run them.
 _UNITS = ("munge", "slurmd", "sackd", "slurmctld", "slurmdbd", "slurmrestd")
-_KEY_OWNERS = "/etc/tmpfiles.d/hpcops-slurm-keys.conf"
+_KEY_OWNERS = "/etc/systemd/system/{}.service.d/hpcops-slurm-keys.conf"
 _OFFLINE = {"SYSTEMD_OFFLINE": "1"}
 
 
@@ -33,7 +33,8 @@ def finish_image(work: Dict[str, Any], boot: Dict[str, Any], gate: Dict[str, Any
         apply(work, "image", secrets)
     if pam_text != access.current():
         access.write(pam_text)
-    return any([*changes, _remove_keys(boot["forbidden"]), _own_keys(boot["keys"]), _enable_only(boot["services"])])
+    changes += [_remove_keys(boot["forbidden"]), _own_keys(boot["keys"], boot["services"])]
+    return any([*changes, _enable_only(boot["services"])])
 
 
 def has_work(work: Dict[str, Any]) -> bool:
@@ -74,14 +75,16 @@ def _remove_keys(paths: List[str]) -> bool:
     return bool(copies)
 
 
-def _own_keys(keys: Dict[str, str]) -> bool:
+def _own_keys(keys: Dict[str, Dict[str, str]], services: List[str]) -> bool:
     """Whatever brings a key cannot know the image's UIDs, and a daemon refuses a key that is not its own."""
-    lines = ["# Managed by hpcops.slurm.", *(f"z {path} {owned} -" for path, owned in sorted(keys.items())), ""]
-    content = "\n".join(lines).encode()
-    if _files.read(_KEY_OWNERS) == content:
-        return False
-    _files.write(_KEY_OWNERS, content, "root", "0644")
-    return True
+    lines = ["# Managed by hpcops.slurm.", "[Service]"]
+    for path, key in sorted(keys.items()):
+        lines += [f"ExecStartPre=-+/bin/chown {key['owner']} {path}", f"ExecStartPre=-+/bin/chmod {key['mode']} {path}"]
+    content = "\n".join([*lines, ""]).encode()
+    stale = [path for path in map(_KEY_OWNERS.format, services) if _files.read(path) != content]
+    for path in stale:
+        _files.write(path, content, "root", "0644")
+    return bool(stale)
 
 
 def _enable_only(wanted: List[str]) -> bool:

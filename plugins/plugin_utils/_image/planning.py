@@ -74,7 +74,7 @@ def _call(work: Work, survey: Survey) -> dict[str, Any]:
 
 def _boot(declared: Declarations, image: Image) -> dict[str, Any]:
     """What the image must and must not have when it boots."""
-    keys = {file.path: f"{file.mode} {file.owner}" for file in declared.files if file.secret}
+    keys = {file.path: {"owner": file.owner, "mode": file.mode} for file in declared.files if file.secret}
     return {
         "services": [service.name for service in declared.services],
         "keys": keys,
