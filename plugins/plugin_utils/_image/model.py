@@ -68,11 +68,12 @@ def _assumed(settings: Settings, surveys: Surveys) -> Cluster:
             "Name a repository in slurm_repository, or add a slurm_builder host."
         )
     files = assumed_files(settings, release)
+    supplied = settings.supplied_keys | {path: secret.digest for path, secret in settings.extras.files.secrets.items()}
     actions = actions_for([], release) | {"sackd": [], "slurmrestd": []}
     return Cluster(
         release=release,
         account={},
-        keys={name: KeySource(digest) for name, digest in settings.supplied_keys.items()},
+        keys={name: KeySource(digest) for name, digest in supplied.items()},
         record=Record(),
         unseen=[],
         lost_gpus={},
