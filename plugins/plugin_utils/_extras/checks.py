@@ -47,6 +47,13 @@ def check(
             verdict.warnings.append(f"{file.origin}: Slurm {release} ignores it; it needs {_READ_SINCE[name]}.")
         elif name not in (*_READ_SINCE, *included) and (meant := _input.nearest(name, _READ_SINCE, 0.85)):
             verdict.warnings.append(f"{file.origin}: Slurm reads no file of that name; did you mean {meant}?")
+    if settings.control.configless:
+        verdict.errors += [
+            f"slurm_config.Include is {name}, but the controller serves no file in a folder, and slurmd would wait "
+            f"for it; include it as {CONFIG_FOLDER}/{name}."
+            for name in extras.files.config
+            if "/" in name and f"\nInclude {name}\n" in files.texts[SLURM_CONF]
+        ]
     for path, secret in extras.files.secrets.items():
         name = path.removeprefix(CONFIG_FOLDER + "/")
         if name in _READ_SINCE or (name in included and not secret.stand_in):

@@ -107,6 +107,13 @@ def test_bad_file_is_refused_offline(files, words):
         check_offline(settings_of(slurm_files={"in.conf": {}} | files, slurm_config={"Include": "in.conf"}))
 
 
+def test_configless_include_from_a_folder_needs_its_full_path():
+    variables = {"slurm_configless": True, "slurm_files": {"d/in.conf": {"MinJobAge": 9}}}
+    assert check_offline(settings_of(slurm_config={"Include": "/etc/slurm/d/in.conf"}, **variables)) == []
+    with pytest.raises(Refusal, match="include it as /etc/slurm/d/in"):
+        check_offline(settings_of(slurm_config={"Include": "d/in.conf"}, **variables))
+
+
 def test_file_that_slurm_would_ignore_is_warned_of():
     files = {"MPI.conf": {}, "topology.yaml": [{"topology": "a", "flat": True}], "helpers.conf": {"BootTime": 1}}
     warnings = "\n".join(check_offline(settings_of(slurm_files=files, slurm_version="24.11")))
