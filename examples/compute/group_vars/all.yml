@@ -28,6 +28,8 @@ slurm_partitions:
 slurm_files:
   mpi.conf: {PMIxTimeout: 77}
   tuning.conf: files/tuning.conf
+  # For the power saving scripts. A real one would be vaulted.
+  cloud.env: {content: "TOKEN=example\n", secret: true, hosts: [controller]}
 slurm_config:
   Include: tuning.conf
 

@@ -63,7 +63,7 @@ def check(
             )
     if release < "24.05" and "profileinfluxdbpass=" in "".join(extras.stand_ins.values()).lower():
         verdict.warnings.append(
-            f"slurm_files.acct_gather.conf: Slurm {release} shows ProfileInfluxDBPass to anyone who runs "
+            f"slurm_files.acct_gather.conf: Slurm {release} may show ProfileInfluxDBPass to anyone who runs "
             "`scontrol show config`; give that account no right but to write profiles."
         )
     if extras.topology and "topology.conf" not in files.further:

@@ -11,7 +11,7 @@ from .. import _input
 from .._input import MAX_FILE_BYTES, Files
 from .._refusal import BadInput, Verdict
 from .programs import Program, in_lines, script_text
-from .texts import from_data
+from .texts import HEADER, from_data
 
 WHERE = "slurm_files"
 ACCT_GATHER = "acct_gather.conf"
@@ -184,6 +184,7 @@ def _without_passwords(text: str, origin: str) -> tuple[str, bytes, str]:
             hidden.append(line.pairs[0])
         else:
             public[line.number - 1] = _line(*line.pairs[0])
+    public[0] = public[0] or HEADER
     passwords = "".join(_line(*pair) + "\n" for pair in hidden)
     return "\n".join([*public, ""]), passwords.encode(), "".join(f"{pair.key}=hidden\n" for pair in hidden)
 

@@ -33,6 +33,7 @@ def test_topology_and_further_files_are_live(cluster):
     topology = cluster.sh("ctl", "scontrol show topology")
     assert re.search(r"SwitchName=leaf2 .*Nodes=n02\b", topology)
     assert re.search(r"SwitchName=top .*Switches=(cloud,spine|spine,cloud)", topology)
+    assert [name for name in cluster.hosts if cluster.host(name).file("/etc/slurm/cloud.env").exists] == ["ctl"]
     config = cluster.sh("ctl", "scontrol show config")
     assert re.search(r"MinJobAge += 123 ", config)
     assert re.search(r"PMIxTimeout += 77\b", config)
@@ -84,13 +85,18 @@ def test_sick_node_stays_drained_while_scripts_change_under_starting_jobs(cluste
     jobs = "while sleep 0.5; do timeout 5 srun --nodelist=n01 echo ran >>/run/jobs.out; done"
     cluster.sh("ctl", f"systemd-run --unit=jobs --collect sh -c '{jobs}'")
 
+    files = {"mpi.conf": None, "cloud.env": None, "new.env": {"content": "TOKEN=hush", "secret": True}}
     run = cluster.site(
+        "-vvv",
+        "--diff",
         slurm_scripts={"epilog": ["files/health.sh"]},
-        slurm_files=variables(cluster)["slurm_files"] | {"mpi.conf": None},
+        slurm_files=variables(cluster)["slurm_files"] | files,
     )
     cluster.sh("ctl", "systemctl stop jobs; scancel --user=root")
     assert "mpi.conf: PMIxTimeout: 77 -> (unset)  [reconfigure]" in run
     assert "Drained or down:" in run
+    assert "TOKEN" not in run
+    assert cluster.sh("n01", "stat --format='%U %a' /etc/slurm/new.env; cat $_") == "slurm 600\nTOKEN=hush"
     assert "ran" in cluster.sh("ctl", "cat /run/jobs.out")
     assert reason(cluster, "n01") == "none"
     assert reason(cluster, "n02") == words
