@@ -1,4 +1,4 @@
-namespace: hpcops  # noqa: galaxy[no-repository] (the collection has no public home yet)
+namespace: hpcops
 name: slurm
 version: 0.1.0
 readme: README.md
@@ -7,12 +7,18 @@ authors:
   - hpcops.slurm maintainers
 license:
   - GPL-3.0-or-later
+# Galaxy insists on an address, and the collection has no public home yet. Put the real one here before an upload.
+repository: https://example.org/hpcops/slurm
 tags: [linux, infrastructure, hpc, slurm]
 build_ignore:
   - .*
+  - "*.tar.gz"
+  - "*.o"
+  - "*.so"
   - collections
   - lab
   - molecule
+  - shared
   - tests
   - tools
   - Makefile

@@ -8,7 +8,7 @@ short_description: Show only what this collection's playbooks say themselves
 description:
   - Leaves out the headings, the line for each host and the recap, which on a large cluster bury a status.
   - A failure that ends the run is still shown.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 """
 
 from typing import Any

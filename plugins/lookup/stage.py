@@ -6,7 +6,7 @@ name: stage
 short_description: The hosts of one stage of a run
 description:
   - Tells the C(hpcops.slurm.site) playbook which hosts a stage has. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   _terms:
     description: The stage.

@@ -8,7 +8,7 @@ short_description: Lock a cluster for one run
 description:
   - Takes or releases the lock on the controller, and keeps new jobs off what is about to change.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   holder:
     description: The run.

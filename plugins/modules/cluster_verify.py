@@ -8,7 +8,7 @@ short_description: Prove that a cluster works
 description:
   - Asks slurmctld whether nodes have registered as valid, and decodes munge credentials from other hosts.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   expected:
     description: The nodes to wait for, each with the start time of a slurmd that must have been replaced, if any.

@@ -35,7 +35,7 @@ notes:
   - Where the version in question is installed, a key or plugin of C(slurm.conf) that it takes is never called unknown.
   - Programs, accounts and hardware that the files name are not looked for. The C(hpcops.slurm.site) playbook does that.
   - A hostlist may name a million hosts, and a file may have 64 MiB.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""

@@ -8,7 +8,7 @@ short_description: Read the state of a cluster's controller
 description:
   - Reads what M(hpcops.slurm.host_survey) reads, and the cluster's record, the lock and Slurm's own view.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   questions:
     description: What the settings make worth looking for.

@@ -8,7 +8,7 @@ short_description: Read what a daemon has complained of
 description:
   - Returns the latest errors from the daemon's journal and log file.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   name:
     description: The service.

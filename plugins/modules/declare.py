@@ -8,7 +8,7 @@ short_description: Declare what a cluster's hosts must have
 description:
   - Takes one role's packages, folders, files and services.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   hosts:
     description: The roles of the hosts that get each item which names none itself.

@@ -8,7 +8,7 @@ short_description: Change a host's files and services
 description:
   - Writes and removes files and acts on services as planned, or takes a change back.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   work:
     description: The share of the plan for this host and stage.

@@ -8,7 +8,7 @@ short_description: Install Slurm and munge with their daemons held back
 description:
   - Creates the Slurm account, adds the repository and installs the packages that are missing.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   account:
     description: The account to create, if the host lacks it.

@@ -9,7 +9,7 @@ description:
   - Checks scripts with the Lua that this host's Slurm links, loads the SPANK plugins, and makes the requests of the
     policy tests on a throw-away C(slurmctld). Changes nothing, and does not fail for what it finds.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   scripts:
     description: The C(kind) of each script, and the C(arguments) for its checker.

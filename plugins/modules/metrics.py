@@ -8,7 +8,7 @@ short_description: Have collectd report a cluster's cores, GPUs, nodes and jobs
 description:
   - Installs collectd, the core-states plugin and one config file, or removes the last two.
   - The one step of the C(hpcops.slurm.metrics) role. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   request:
     description: The config and the plugin's code, which the action plugin makes of C(slurm_metrics). Without it,

@@ -8,7 +8,7 @@ short_description: Plan the changes to a cluster
 description:
   - Works out the cluster from the variables and the surveys, or compares the roles' declarations with the surveys.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: Which of the two.

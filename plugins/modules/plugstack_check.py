@@ -36,7 +36,7 @@ attributes:
 notes:
   - Each plugin is opened in a child process, which runs its library constructors but none of its hooks.
   - A fault in an optional plugin is a warning. So is a missing or unloadable plugin on a host without Slurm.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""

@@ -10,7 +10,7 @@ description:
     refuses them. C(slurmctld) also gets a copy of the live state, which shows the jobs that the change would end.
   - Changes nothing, and does not fail for what it finds. It must run as root.
 author:
-  - hpcops.slurm maintainers
+  - hpcops.slurm maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Does the same in check mode.

@@ -8,7 +8,7 @@ short_description: Report how a run went
 description:
   - Prints warnings and the cluster's health, and fails if the run was refused or went wrong.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options: {}
 """
 

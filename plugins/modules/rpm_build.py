@@ -8,7 +8,7 @@ short_description: Build Slurm and PMIx RPMs and publish them in a signed reposi
 description:
   - Builds nothing if the repository holds a build of the same inputs.
   - The build runs detached from the connection. The task follows it, and a later run picks it up again.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Says whether a build is due, and starts none.

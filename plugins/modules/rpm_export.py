@@ -8,7 +8,7 @@ short_description: List and verify the files of one build
 description:
   - Finds a build in the builder's repository, so that it can be copied to the hosts that need it.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   directory:
     description: The builder's folder.

@@ -8,7 +8,7 @@ short_description: Bring a cluster's secrets into memory
 description:
   - Returns each key or password that is supplied, in use or new. Its task must have C(no_log).
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -8,7 +8,7 @@ short_description: Read and validate a cluster's variables
 description:
   - Reads the variables of all hosts once, on the control node.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   offline:
     description: Also check the config that the variables make, with no host contacted.

@@ -38,7 +38,7 @@ notes:
     of the script's is ever run.
   - A comment such as C(-- check:ignore RULE) on a finding's line drops that finding.
   - A script may have 1 MiB.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""

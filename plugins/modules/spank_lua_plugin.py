@@ -9,7 +9,7 @@ description:
   - With O(sources), finds the plugin's package or compiles it, and returns what hosts like this one need.
   - With O(supply), installs that, once the host's C(srun) has loaded it.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   build:
     description: Names what the plugin is made from and for.

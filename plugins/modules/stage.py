@@ -8,7 +8,7 @@ short_description: Do a host's part in one stage of a run
 description:
   - Makes the module calls that the plan holds for this host, and records the outcome.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   name:
     description: The stage.

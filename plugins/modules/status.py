@@ -8,7 +8,7 @@ short_description: Print the state of a cluster
 description:
   - Prints one screen from the surveys and the plan, and writes it as JSON or fails as C(slurm_status) says.
   - A step of the C(hpcops.slurm.status) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options: {}
 """
 
