@@ -1,10 +1,12 @@
-"""Write docs/variables.md from the one place where variables are declared."""
+"""Write docs/variables.md from the one place where variables are declared, and the roles' generated files."""
 
 import json
 from pathlib import Path
 
 from plugins.plugin_utils import _config_files
 from plugins.plugin_utils._variables import VARIABLES, Variable
+
+from . import role_specs, role_tasks
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "variables.md"
 
@@ -45,4 +47,8 @@ def _section(variable: Variable) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page())
+    texts = {PAGE: page()} | role_specs.files() | role_tasks.files()
+    for stale in set(role_tasks.FOLDER.glob("*.yml")) - set(texts):
+        stale.unlink()
+    for path, text in texts.items():
+        path.write_text(text)

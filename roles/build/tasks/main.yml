@@ -1,3 +1,6 @@
-- name: Build Slurm's RPMs, unless these inputs have been built
-  hpcops.slurm.rpm_build:
-    build: "{{ slurm_build | default({}) }}"
+- name: Do this role's part of the site playbook
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/role.yml
+
+- name: Work alone, in a play with none of the cluster's roles
+  ansible.builtin.import_tasks: work.yml
+  when: __slurm_role.is_alone

@@ -1,0 +1,3 @@
+- name: Build Slurm's RPMs, unless these inputs have been built
+  hpcops.slurm.rpm_build:
+    build: "{{ slurm_build | default({}) }}"

@@ -1,0 +1,3 @@
+- name: Have collectd report the cluster's state
+  hpcops.slurm.metrics:
+    settings: "{{ slurm_metrics | default({}) }}"
