@@ -1,0 +1,1 @@
+"""Build, install and check the collection as its users get it."""

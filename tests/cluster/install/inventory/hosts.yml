@@ -1,0 +1,4 @@
+slurm_controller:
+  hosts: {ctl: {}}
+slurm_compute:
+  hosts: {n01: {}}
