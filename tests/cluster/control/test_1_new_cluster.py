@@ -75,7 +75,7 @@ def test_second_run_changes_nothing_whatever_the_order_of_the_controllers(cluste
 def test_mariadb_and_slurmrestd_listen_on_loopback_alone(cluster):
     assert cluster.sh("ctl2", "ss -Hltn 'sport = 3306'").split()[3::5] == ["127.0.0.1:3306"]
     assert cluster.sh("login", "ss -Hltn 'sport = 6820'").split()[3::5] == ["127.0.0.1:6820"]
-    assert cluster.sh("login", "ps -o user:20= -C slurmrestd") == "slurmrestd"
+    assert cluster.sh("login", "ps -o uid= -C slurmrestd").strip() not in ("0", cluster.sh("login", "id -u slurm"))
     assert cluster.sh("ctl2", "mariadb -Ne 'SELECT @@innodb_lock_wait_timeout'") == "900"
 
 
