@@ -12,7 +12,12 @@ from ._packages import MANAGERS
 
 BUILT_PACKAGE = "hpcops-spank-lua"
 # The package of a flavour's base -> that of its headers.
-SLURM_HEADERS = {"slurm-smd": "slurm-smd-dev", "slurm-wlm-basic-plugins": "libslurm-dev", "slurm": "slurm-devel"}
+SLURM_HEADERS = {
+    "slurm-smd": "slurm-smd-dev",
+    "slurm-wlm-basic-plugins": "libslurm-dev",
+    "slurm": "slurm-devel",
+    "slurm-ohpc": "slurm-devel-ohpc",
+}
 _DEFAULT_DEBIAN_LUA = "5.4"
 
 
