@@ -76,6 +76,12 @@ class Cluster:
     def reinstall(self, name, hostname=None, installed=False):
         self.lab.start({name: hostname or name}, ensure_image(chosen_base(), installed))
 
+    def keep_name(self, name):
+        """Docker forgets the name of a stopped host, and Slurm then spends ten seconds on each look-up."""
+        address = json.loads(self.lab.connections.read_text())["all"]["hosts"][name]["ansible_host"]
+        for other in self.hosts:
+            self.sh(other, f"echo {address} {name} >>/etc/hosts")
+
     def power_off(self, name):
         output("docker", "stop", "--time", "0", self.lab.container(name))
 

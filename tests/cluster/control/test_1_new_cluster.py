@@ -122,6 +122,7 @@ def survivor(cluster):
 
 def test_job_survives_the_primary_and_the_backup_takes_a_change(cluster, survivor):
     job, before = survivor
+    cluster.keep_name("ctl")
     cluster.power_off("ctl")
     wait_for(lambda: "Running as primary" in cluster.sh("ctl2", "cat /var/log/slurm/slurmctld.log"))
     cluster.variables["slurm_partitions"] = [{"name": "batch", "Default": True}, {"name": "extra"}]
