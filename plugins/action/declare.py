@@ -9,5 +9,5 @@ from ..plugin_utils._run import Run
 
 class ActionModule(Step):
     def step(self, run: Run) -> dict[str, Any]:
-        declare(run, plain(self._task.args))
+        declare(run, plain(self._task.args), str(self.variables["ansible_role_name"]))
         return {}

@@ -1,5 +1,6 @@
 """Which hosts lack the account, the repository or packages, and which Slurm each is to get."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..module_utils._dnf import BUILT_REPOSITORY
@@ -25,7 +26,7 @@ def plan_installs(
         survey = surveys.of[host]
         repository, is_behind = repository_for(settings, survey), host in behind
         components = sorted({package.component for package in own.packages})
-        lacks = _lacking(survey, components, settings)
+        lacks = lacking(survey, components, settings.extra_packages)
         if (
             not lacks
             and not is_behind
@@ -72,9 +73,9 @@ def repository_for(settings: Settings, survey: Survey) -> dict[str, str] | None:
     return BUILT_REPOSITORY if is_built else settings.repository
 
 
-def _lacking(survey: Survey, components: list[str], settings: Settings) -> set[str]:
+def lacking(survey: Survey, components: list[str], extra: Sequence[str] = ()) -> set[str]:
     flavour = installed_flavour(survey["family"], survey["packages"])
     if not flavour:
         return {"slurm"}
     wanted = slurm_packages(flavour, components) + system_packages(survey["family"], components, survey["version"])
-    return set(wanted + settings.extra_packages) - set(survey["packages"])
+    return {*wanted, *extra} - set(survey["packages"])

@@ -13,6 +13,7 @@ from ._model import Cluster, build_cluster, cluster_release
 from ._plan import make_plan
 from ._refusal import Refusal, Verdict
 from ._retirement.leaving import without_retired
+from ._roles import scope
 from ._run import DONE, Outcome, Run
 from ._settings import Settings
 from ._surveys import Surveys, questions
@@ -89,7 +90,7 @@ def model(run: Run) -> dict[str, Any]:
     return cluster.for_roles
 
 
-def declare(run: Run, declaration: dict[str, Any]) -> None:
+def declare(run: Run, declaration: dict[str, Any], role: str) -> None:
     """A file may name a `source` in place of its content: a text that the model has made or read."""
     declared: Declarations = run.get("declared")
     for file in declaration.get("files", []):
@@ -98,6 +99,7 @@ def declare(run: Run, declaration: dict[str, Any]) -> None:
             file["content"] = cluster.sources[source]
     declared.add(declaration)
     run.put("declared", declared)
+    scope.attribute(run, role, declaration)
 
 
 def plan(run: Run) -> list[str]:
@@ -106,6 +108,7 @@ def plan(run: Run) -> list[str]:
         run.get("settings"), run.get("surveys"), run.get("cluster"), run.get("declared"), set(run.hosts_of("survey"))
     )
     made.summary += accounting.review(run)
+    scope.check_listed(run, made)
     run.put("plan", made)
     run.put("contents", made.contents)
     surveys: Surveys = run.get("surveys")

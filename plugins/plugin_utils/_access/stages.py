@@ -18,13 +18,13 @@ CONFIRM, UNDO = (Call(_MODULE, {"step": step}) for step in ("confirm", "undo"))
 
 
 def hosts(progress: "Progress", stage: str) -> list[str]:
-    if not progress._may_go_on():
-        return []
-    settings, surveys = progress.run.get("settings"), progress.run.get("surveys").of
+    return [host for host in due_hosts(progress.run) if host not in progress.troubles] if progress._may_go_on() else []
+
+
+def due_hosts(run: Run) -> list[str]:
+    settings, surveys = run.get("settings"), run.get("surveys").of
     return [
-        host
-        for host in progress.run.hosts_of("survey")
-        if host in surveys and host not in progress.troubles and _is_due(surveys[host], is_gated(settings, host))
+        host for host in run.hosts_of("survey") if host in surveys and _is_due(surveys[host], is_gated(settings, host))
     ]
 
 
