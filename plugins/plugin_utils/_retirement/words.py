@@ -30,7 +30,7 @@ def with_retirement(report: Report, progress: Progress) -> Report:
         )
     if names := sorted(retirement.still_defined & earlier):
         report.warnings.append(
-            f"Retired, so left out: {fold(names)}. Remove them from the inventory and the variables, or bring them "
+            f"Retired, so left out: {fold(names)}. Remove them from slurm_compute and the variables, or bring them "
             f"back with {allow_option(RETURN + name for name in names)}"
         )
     return report

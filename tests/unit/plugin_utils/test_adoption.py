@@ -131,7 +131,7 @@ def test_no_secret_leaves_its_host(tmp_path):
     files = {
         "end.sh": "#!/bin/sh\nAPI_TOKEN='hunter2'\n",
         "acct_gather.conf": "ProfileInfluxDBPass=hunter2\n",
-        "slurmdbd.conf": "# was hunter2\nDbdHost=ctl\nSlurmUser=slurm\nStorageType=accounting_storage/mysql\nStoragePass=hunter2\n",
+        "slurmdbd.conf": "# was hunter2\nDbdHost=ctl\nSlurmUser=slurm\nStoragePass=hunter2\n",
     }
     found = census(tmp_path, conf, files)
     made = draft_of(found)

@@ -154,7 +154,7 @@ def test_jobs_that_outlast_the_wait_stop_it_unless_their_loss_is_accepted():
 
 def test_nothing_is_drained_while_a_waiting_job_or_a_reservation_would_be_lost():
     listing = "".join(
-        f"ReservationName={name} StartTime=1 Duration=1 Nodes={nodes} NodeCnt=1 PartitionName=(null) Flags={flags} X=1\n"
+        f"ReservationName={name} StartTime=1 Duration=1 Nodes={nodes} NodeCnt=1 Flags={flags} X=1\n"
         for name, nodes, flags in [("a b", "n2", "SPEC_NODES"), ("c", "n[1-2]", ""), ("d", "n2", "MAINT,ALL_NODES")]
     )
     view = jobs(("PENDING", "", "n3/")) | {"reservations": reservations(listing, {"n2", "n3"})}

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "$SLURM_JOB_ID" >>/run/prolog-ran
