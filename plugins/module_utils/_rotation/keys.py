@@ -5,7 +5,7 @@ import json
 from typing import List
 
 from .. import _files
-from .._layout import HOME, ORIGINAL, PREVIOUS, SECRETS, WRITTEN, digest
+from .._layout import HOME, SECRETS, WRITTEN, digest
 from .._manifest import Manifest
 
 FOLDER = HOME + "/rotation"
@@ -24,11 +24,9 @@ def is_installed(name: str) -> bool:
 def install(name: str, manifest: Manifest) -> None:
     """Write the new key, and leave no old one for a rollback to bring back."""
     path, key = SECRETS[name], new_key()
-    manifest.undo.get("files", {}).pop(path, None)
+    manifest.forget_previous(path)
     manifest.note(path, key)
     manifest.save()
-    for folder in (PREVIOUS, ORIGINAL):
-        _files.remove(folder + path)
     for target in (WRITTEN + path, path):
         write_like(path, target, key)
 

@@ -81,6 +81,10 @@ def plan_restore(
     }
     plan, identity = RestorePlan({}, [], []), request.contents.identity
     note = unfinished(surveys)
+    if dropped := set(note.get("parts", ())) - set(request.targets):
+        verdict.errors.append(
+            f"The restore of the {min(dropped)} is half done; remove slurm_restore.only to finish it."
+        )
     # What an interrupted run of this very restore has begun to replace.
     begun = note["parts"] if note.get("archive") == identity else {}
     for what, host in request.targets.items():

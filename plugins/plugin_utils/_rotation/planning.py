@@ -57,9 +57,12 @@ def plan_rotation(
         if path in survey["manifest"]["files"]
     }
     has_begun = bool(note) and new in held.values()
-    skipped = _check_absent(name, settings, surveys, set(roles), verdict)
+    skipped = _check_absent(name, settings, surveys, verdict)
     if not has_begun:
-        _check_health(name, surveys, roles, {host for host in roles if held[host] != old}, verdict)
+        _check_running(name, surveys, roles, verdict)
+    # site.yml could not mend these while a rotation is half done.
+    if not note:
+        _check_deployed(name, surveys, {host: held[host] == old for host in roles}, verdict)
     if name == "auth_key" and release < _FIRST_WITH_KEY_SETS:
         verdict.errors.append(
             f"Slurm {release} takes one auth/slurm key at a time, so running jobs would be cut off. "
@@ -91,9 +94,7 @@ def _choose(options: RotationOptions, note: dict[str, Any], deployed: dict[str, 
     return name
 
 
-def _check_absent(
-    name: str, settings: Settings, surveys: Surveys, taking_part: set[str], verdict: Verdict
-) -> list[str]:
+def _check_absent(name: str, settings: Settings, surveys: Surveys, verdict: Verdict) -> list[str]:
     """Return the hosts that are left for the next site.yml."""
     servers = {"controller", "database"}
     absent = [host for host in settings.hosts.values() if host.name not in surveys.of]
@@ -107,28 +108,38 @@ def _check_absent(
             f"{fold(needed)} did not answer, or --limit leaves it out, so it would keep the old key. Bring it back "
             "or, for a compute node, set it down first: scontrol update NodeName=NAME State=DOWN Reason=WHY"
         )
-    if name != "jwt_key":
-        if strangers := set(surveys.live_nodes) - away - {host.node_name for host in settings.having("compute")}:
-            verdict.errors.append(
-                f"The nodes {fold(strangers)} are in service but not in the inventory, so they would keep the old key. "
-                "Put them in slurm_compute, or set them down."
-            )
-        if foreign := {host for host, survey in surveys.of.items() if is_member(survey)} - taking_part:
-            verdict.errors.append(f"{fold(foreign)} did not get its {TITLES[name]} from site.yml. Run that first.")
+    strangers = set(surveys.live_nodes) - away - {host.node_name for host in settings.having("compute")}
+    if strangers and name != "jwt_key":
+        verdict.errors.append(
+            f"The nodes {fold(strangers)} are in service but not in the inventory, so they would keep the old key. "
+            "Put them in slurm_compute, or set them down."
+        )
     return skipped
 
 
-def _check_health(name: str, surveys: Surveys, roles: dict[str, str], odd: set[str], verdict: Verdict) -> None:
-    problems = [(host, f"its {TITLES[name]} is not the cluster's") for host in odd]
-    for host, role in roles.items():
-        survey = surveys.of[host]
-        needed = ["slurmctld"] * bool(role) + ["munge"] * (name == "munge_key")
-        problems += [(host, f"{unit} is not running") for unit in needed if not survey["services"][unit]["active"]]
-        if survey["manifest"]["pending"]:
-            problems.append((host, "a change is half applied"))
+def _check_running(name: str, surveys: Surveys, roles: dict[str, str], verdict: Verdict) -> None:
+    verdict.errors += by_message(
+        (host, f"{unit} is not running. Start it first.")
+        for host, role in roles.items()
+        for unit in ["slurmctld"] * bool(role) + ["munge"] * (name == "munge_key")
+        if not surveys.of[host]["services"][unit]["active"]
+    )
     if surveys.controller["controller"]["nodes"] is None:
-        problems.append((surveys.controller_name, "slurmctld does not answer"))
+        verdict.errors.append(f"slurmctld on {surveys.controller_name} does not answer. Mend that first.")
+
+
+def _check_deployed(name: str, surveys: Surveys, has_key: dict[str, bool], verdict: Verdict) -> None:
+    problems = []
+    for host, survey in surveys.of.items():
+        if not has_key.get(host, True):
+            problems.append((host, f"its {TITLES[name]} is not the cluster's"))
+        elif host not in has_key and name != "jwt_key" and is_member(survey):
+            problems.append((host, f"its {TITLES[name]} did not come from site.yml"))
+        elif survey["manifest"]["pending"]:
+            problems.append((host, "a change is half applied"))
     verdict.errors += [line + ". Run site.yml first." for line in by_message(problems)]
+    if surveys.controller["controller"].get("upgrade", {}).get("is_open"):
+        verdict.errors.append("A run of hpcops.slurm.upgrade is half done. Run that again first, to finish it.")
 
 
 def _check_clocks(surveys: Surveys, hosts: list[str], margin: int, verdict: Verdict) -> None:
