@@ -9,13 +9,12 @@ controller, which makes a hidden, empty partition whose name holds the moment. A
 """
 
 import contextlib
-import inspect
 import os
 import re
 import signal
 import sys
 import time
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Optional, cast
 
 from .. import _daemons, _files, _systemd
 from .._commands import HostError, must, run
@@ -42,9 +41,10 @@ def arm(orders: Dict[str, Any]) -> None:
     # The module's own files go when it ends.
     package = __name__.rsplit(".", 2)[0] + "."
     for name, module in list(sys.modules.items()):
-        if name.startswith(package) and not hasattr(module, "__path__"):
-            path = f"{_CODE}/hpcops/{name[len(package) :].replace('.', '/')}.py"
-            _files.write(path, inspect.getsource(module).encode(), "root", "0600")
+        if name.startswith(package):
+            path = name[len(package) :].replace(".", "/") + ("/__init__.py" if hasattr(module, "__path__") else ".py")
+            source = cast(Any, module).__loader__.get_source(name) or ""
+            _files.write(f"{_CODE}/hpcops/{path}", source.encode(), "root", "0600")
     python = [sys.executable, "-B", "-m", "hpcops._rotation.switch"]
     properties = [f"--property=WorkingDirectory={_CODE}", f"--property=ExecStopPost={' '.join(python)} thaw"]
     must(["systemd-run", "--unit", UNIT, "--collect", *properties, *python])
