@@ -17,6 +17,7 @@ from .._secrets import PASSWORD
 from .._settings import Settings
 from .._surveys import Surveys, is_member
 from .._unfinished import unfinished
+from .._upgrade.releases import can_follow
 from .jobs import Since, since_backup
 
 _MOST_JOBS_SHOWN = 20
@@ -60,6 +61,11 @@ def check_fit(request: Request, settings: Settings, surveys: Surveys, cluster: s
             f"{request.path} was made by Slurm {needed}, whose state Slurm {release} cannot read. "
             f"Restore onto hosts with {needed}."
         )
+    elif not can_follow(needed, release):
+        verdict.errors.append(
+            f"{request.path} was made by Slurm {needed}, which is too old for Slurm {release} to read. "
+            f"Restore onto hosts with {needed}, then upgrade."
+        )
     if DATABASE in request.targets and parts.DUMP not in backup.parts:
         verdict.errors.append(
             f"{request.path} holds no accounting database. Name another, or set slurm_restore.only to {STATE}."
@@ -71,7 +77,7 @@ def plan_restore(
 ) -> RestorePlan:
     members = [survey for survey in surveys.of.values() if is_member(survey)]
     # A key that a host still uses may be newer than the archive's, and site.yml hands it round.
-    lost = {name for name, path in SECRETS.items() if not any(survey["files"][path] for survey in members)}
+    lost = {name for name, path in SECRETS.items() if not any(survey["files"].get(path) for survey in members)}
     # slurmdbd.conf includes the password's file, so it comes back even if site.yml is to replace it.
     keys = sorted(lost - (set(settings.supplied_keys) - {PASSWORD}))
     wanted = {

@@ -23,7 +23,7 @@ from .planning import Request, check_fit, plan_restore
 def begin(run: Run, variables: Source, files: Files) -> list[str]:
     """Find the archive and verify it."""
     with before_any_change():
-        settings, surveys = run.get("settings"), surveyed(run)
+        surveys, settings = surveyed(run), run.get("settings")
         backups = read_option(run, variables, "slurm_backup", read_backup)
         options = read_option(run, variables, "slurm_restore", read_restore)
         config = config_files(settings, Site(UNKNOWN_RELEASE, [Server("controller")], False, {}, []))
