@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...module_utils._grammar import GrammarError, parse, render
+from ...module_utils._grammar import GrammarError, Pair, parse, render
 from ...module_utils._layout import CONFIG_FOLDER, digest
 from .. import _input
 from .._input import MAX_FILE_BYTES, Files
@@ -175,7 +175,7 @@ def _without_passwords(text: str, origin: str) -> tuple[str, bytes, str]:
         lines = parse(text)
     except GrammarError as error:
         raise BadInput(f"{origin}, line {error.line}: {error.message}.") from None
-    public, hidden = [""] * text.count("\n"), []
+    public, hidden = [""] * text.count("\n"), list[Pair]()
     for line in lines:
         if len(line.pairs) > 1:
             raise BadInput(f"{origin}, line {line.number}, holds more than one setting; give each a line of its own.")
