@@ -20,7 +20,7 @@ class ActionModule(Step):
             if step == "begin":
                 steps.begin(run, Variables(self), host)
             elif step == "read":
-                return self._read(run, host)
+                return self._read_host(run, host)
             elif step == "find":
                 return {"hosts": steps.find(run)}
             else:
@@ -31,7 +31,7 @@ class ActionModule(Step):
             return fail(["Nothing was changed.", str(refusal)])
         return {}
 
-    def _read(self, run: Run, host: str) -> dict[str, Any]:
+    def _read_host(self, run: Run, host: str) -> dict[str, Any]:
         """A host that cannot be read stops nothing: the report names it."""
         local = {"is_local": self._connection.transport == "local"}
         try:

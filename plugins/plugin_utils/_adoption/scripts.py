@@ -25,7 +25,8 @@ def add_files(draft: Draft, conf: Conf, readings: dict[str, Reading]) -> None:
     for host, reading in readings.items():
         for path, file in reading["files"].items():
             if not (reading["served"] and path.startswith(posixpath.dirname(reading["path"]) + "/")):
-                versions.setdefault(path, {})[host] = file
+                # No path that a host names may lead out of the inventory's folder.
+                versions.setdefault(posixpath.normpath("/" + path.lstrip("/")), {})[host] = file
     left = []
     for path, found in sorted(versions.items()):
         file, name = next(iter(found.values())), path.removeprefix(CONFIG_FOLDER + "/")

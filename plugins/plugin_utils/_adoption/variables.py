@@ -27,8 +27,8 @@ def add_slurm_conf(draft: Draft, conf: Conf, release: str, effective: dict[str, 
         config[lines[0][0].key] = items[0] if len(items) == 1 and isinstance(items[0], str) else items
     for _, pair in sorted(conf.keys.items()):
         is_long = len(pair.value) > _LONG_LIST and has_flags(pair.key, release) and not isinstance(pair.value, Vaulted)
-        items = pair.value.split(",")
-        config[pair.key] = items if is_long and all(item == item.strip() for item in items) else typed(pair)
+        flags = pair.value.split(",")
+        config[pair.key] = flags if is_long and all(flag == flag.strip() for flag in flags) else typed(pair)
     for key, value in IMPLIED.items():
         if key not in config:
             config[key] = value

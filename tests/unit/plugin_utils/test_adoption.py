@@ -168,6 +168,12 @@ def test_scripts_go_back_to_their_own_paths_or_stay_where_they_are(tmp_path):
     assert "slurm_job_submit" not in made.variables
 
 
+def test_a_path_with_dots_stays_within_the_folder(tmp_path):
+    found = census(tmp_path)
+    found.readings["n1"]["files"]["/etc/slurm/../../../x"] = {"text": "", "mode": 0o644}
+    assert list(draft_of(found).copies) == ["files/root/x"]
+
+
 def test_spank_plugins_keep_their_order(tmp_path):
     files = {
         "plugstack.conf": "required z.so a=1\ninclude /etc/slurm/plugstack.conf.d/*.conf\noptional /lib/a.so\n",
