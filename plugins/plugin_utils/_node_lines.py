@@ -32,7 +32,8 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
         else:
             nodes.pop(name, None)
             unseen.append(name)
-    return {name: merged(keys, {PINNED: None}) for name, keys in nodes.items()}, unseen
+    unpinned: Overrides = {PINNED: None}
+    return {name: merged(keys, unpinned) for name, keys in nodes.items()}, unseen
 
 
 def check_outside_nodes(settings: Settings, verdict: Verdict) -> None:
