@@ -8,7 +8,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/collections
 ENV := .venv/installed
 
 .NOTPARALLEL:
-.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old bench docs
+.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old bench bench-scale docs
 
 help: ## List these targets
 	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*##/\t/' | expand -t 16
@@ -63,6 +63,10 @@ test-old: ## The default and safety scenarios on Slurm 22.05
 
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
+
+bench-scale: image ## Time check, the plan and the rehearsal at 10,000 nodes
+	$(BIN)/python -m tests.bench.scale
+	$(BIN)/python -m tests.bench.rehearsal
 
 docs: $(ENV) ## Write the generated docs again
 	$(BIN)/python -m tools.write_reference

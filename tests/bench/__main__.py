@@ -10,8 +10,10 @@ from pathlib import Path
 from lab import playbooks
 from lab.hosts import Lab
 from lab.shell import CHECKOUT
+from tests.bench.accounts import bench_accounts
 
 PING = Path(__file__).with_name("ping.yml")
+FEW_NODES = 4
 
 
 class Bench:
@@ -56,10 +58,22 @@ class Bench:
         for turn in range(repeats or self.repeats):
             if prepare:
                 prepare(turn)
-            floors.append(self.seconds(PING))
+            floors.append(self.seconds(PING, arguments if "--limit" in arguments else ()))
             runs.append(self.seconds(playbook, arguments))
         floor, run = statistics.median(floors), statistics.median(runs)
         print(f"{title:42} {run:8.1f} {floor:8.1f} {run / floor:7.2f}", flush=True)
+
+
+def compare_configless(bench, nodes):
+    """A change through the controller alone should cost the same with few nodes as with all."""
+    for size in (len(nodes), FEW_NODES):
+        bench.set_cluster(nodes[:size], configless=True)
+        bench.seconds(playbooks.SITE)
+        bench.compare(
+            f"Configless, one setting, {size} nodes",
+            arguments=["--limit", "slurm_controller"],
+            prepare=lambda turn, size=size: bench.set_cluster(nodes[:size], configless=True, MinJobAge=600 + turn),
+        )
 
 
 def main():
@@ -89,9 +103,13 @@ def main():
         bench.compare("Nothing changed")
         bench.compare("One setting changed", prepare=lambda turn: bench.set_cluster(nodes, MinJobAge=400 + turn))
         bench.compare(
-            "The same, with 100 policy tests", prepare=lambda turn: bench.set_cluster(nodes, 100, MinJobAge=500 + turn)
+            "The same, with 100 policy tests",
+            prepare=lambda turn: bench.set_cluster(nodes, 100, MinJobAge=500 + turn),
+            repeats=1,
         )
         bench.compare("One node added", prepare=lambda turn: bench.set_cluster(names[: len(nodes) + turn + 1]))
+        bench_accounts(lab)
+        compare_configless(bench, nodes)
         if options.playbook:
             fresh_hosts()
             bench.compare(f"{Path(options.playbook).name}, first run", options.playbook, options.arguments, repeats=1)
