@@ -59,8 +59,7 @@ class Controllers:
     def __init__(self, config: str) -> None:
         self.values = values_in(read_text(config) or "")
         self.hosts = self.values("SlurmctldHost")
-        names = {socket.gethostname(), socket.gethostname().split(".")[0]}
-        self.own = next((host for host in self.hosts if name_of(host) in names), None)
+        self.own = next((host for host in self.hosts if name_of(host) == name_of(socket.gethostname())), None)
 
     def only(self, host: str, timeout: int) -> UnnamedFile:
         return UnnamedFile(client_config(self.values, hosts=[host], timeout=timeout))
@@ -75,8 +74,8 @@ class Controllers:
 
 
 def name_of(controller: str) -> str:
-    """The hostname in "name(address)"."""
-    return controller.partition("(")[0]
+    """The short hostname in "name(address)"."""
+    return controller.partition("(")[0].partition(".")[0]
 
 
 def address_of(controller: str) -> str:

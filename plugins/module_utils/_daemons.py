@@ -6,13 +6,14 @@ from typing import Any, Dict, List
 from . import _failover, _slurmdbd, _slurmrestd, _systemd
 from ._backup import owed
 from ._commands import HostError, must, run
+from ._database import Database
 from ._layout import SLURM_CONF
 from ._manifest import Manifest
 from ._slurm import Controller
 
 # A daemon that is alive may be reading a very long queue.
 _ANSWER_SECONDS = 600
-# A slurmd that systemd does not wait for dies of a bad config within this time.
+# A daemon that systemd does not wait for dies of a bad config within this time.
 _SETTLE_SECONDS = 1.0
 _RESUME = "hpcops-slurm-resume-"
 
@@ -101,19 +102,26 @@ def _await(service: Dict[str, Any]) -> None:
     name = service["name"]
     if name == "slurmdbd":
         _slurmdbd.await_answer()
+        # The answer may have been the other one's.
+        if "dbdbackuphost" in Database.of().settings:
+            _settle(name)
     elif name == "slurmrestd" and service.get("listen"):
         _slurmrestd.await_answer(service["listen"])
     elif name == "slurmctld":
+        _settle(name)
         # A primary that returns takes charge, and for a moment nobody answers.
         _await_controller(Controller(), was_acting_backup=False)
     elif name == "sackd":
         must(["sinfo", "--summarize"], timeout=120)
     elif name == "slurmd":
-        if run(["systemctl", "show", "--property=Type", "--value", name]).stdout.strip() == "notify":
-            return
+        _settle(name)
+
+
+def _settle(name: str) -> None:
+    if run(["systemctl", "show", "--property=Type", "--value", name]).stdout.strip() != "notify":
         time.sleep(_SETTLE_SECONDS)
         if not _systemd.is_active(name):
-            raise HostError("slurmd died:")
+            raise HostError(f"{name} died:")
 
 
 def _systemctl(*arguments: str) -> None:

@@ -55,7 +55,8 @@ class Database:
             escaped = {key: value.replace("\\", "\\\\") for key, value in options.items() if value}
             file.write("[client]\n" + "".join(f'{key}="{value}"\n' for key, value in escaped.items()))
             file.flush()
-            yield ["--defaults-extra-file=" + file.name]
+            # No other option file, since a login in ~/.my.cnf would win.
+            yield ["--defaults-file=" + file.name]
 
     def sql(self, statements: str) -> str:
         """Run statements in the accounting database, and return their rows with tabs between the fields."""

@@ -46,7 +46,7 @@ def survey_controller(state_folder: str, node_names: List[str], servers: List[st
     known.update(server["hostname"] for server in record.get("servers", {}).values())
     new = [name for name in dict.fromkeys([*node_names, *servers]) if name not in known]
     controllers = Controllers(SLURM_CONF)
-    others = controllers.hosts if running and len(controllers.hosts) > 1 else []
+    others = [host for host in controllers.hosts if running or host != controllers.own] if controllers.hosts[1:] else []
     with ThreadPoolExecutor(32) as pool:
         states = dict(zip(map(name_of, others), pool.map(controllers.state, others)))
         unresolved = [name for name, found in zip(new, pool.map(_resolves, new)) if not found]

@@ -8,7 +8,7 @@ import posixpath
 from dataclasses import replace
 
 from ..module_utils._layout import CONFIG_FOLDER, SERVED_FOLDER, SLURM_CONF, STUB_HEADER, digest
-from ._changes import NODE, RELOAD, RESTART, Change
+from ._changes import RELOAD, RESTART, Change
 from ._declarations import Declarations, File
 from ._discovery import Record, Survey
 from ._settings import Settings
@@ -53,6 +53,9 @@ def adjust(work: Work, survey: Survey, services: set[str], actions: dict[str, li
             work.actions[name] = {RESTART}
         elif work.actions.get(name) == {RELOAD} and actions.get(name):
             work.drop_reload(name)
+    if "slurmrestd" in services and RESTART in actions["slurmrestd"]:
+        work.actions["slurmrestd"] = {RESTART}
+    work.owes = any(RESTART in actions.get(name, ()) for name in services)
     # Its slurmd must not read a stub before it has been told where to fetch from.
     work.waits = any(file.path == SLURM_CONF for file in work.writes)
 
@@ -62,10 +65,16 @@ def served_digest(surveys: Surveys) -> str | None:
     return digest(applied.encode()) if applied and surveys.live_nodes else None
 
 
-def reaches_by_itself(changes: list[Change], release: str) -> bool:
-    """Whether a reconfigure is all that the nodes need."""
-    return all(
-        change.needs(release)[1] == RELOAD and not (change.kind == NODE and change.redefines) for change in changes
+def reaches_by_itself(
+    settings: Settings, surveys: Surveys, changes: list[Change], actions: dict[str, list[str]]
+) -> bool:
+    """Whether a reconfigure is all that the other hosts need, and the nodes that were asked really are served."""
+    daemons = ["slurmd", *(["slurmrestd"] if settings.having("rest") else [])]
+    asked = [surveys.of[host.name] for host in settings.having("served_node") if host.name in surveys.of]
+    return (
+        not any(RESTART in actions[name] for name in daemons)
+        and not any(change.redefines for change in changes)
+        and all(survey["served"] == served_digest(surveys) for survey in asked)
     )
 
 

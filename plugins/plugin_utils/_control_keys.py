@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..module_utils._client import name_of
 from ..module_utils._database import DEFAULT_NAME
 from ..module_utils._layout import CONFIG_FOLDER, DATABASE_PASSWORD, SECRETS
 from ._entries import Entries, Entry, Overrides, entries_of, merged, with_flags
@@ -32,7 +31,7 @@ class Server(NamedTuple):
 
     @property
     def reached_at(self) -> str:
-        return self.address or name_of(self.hostname)
+        return self.address or self.hostname
 
 
 def secrets_needed(settings: Settings) -> list[str]:

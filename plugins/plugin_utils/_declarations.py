@@ -23,6 +23,8 @@ class File:
     follows: list[str] = field(default_factory=list)
     # Bookkeeping, which no plan or diff shows.
     quiet: bool = False
+    # It says what slurmctld has been given, so it must not be written any earlier.
+    awaits_controller: bool = False
 
     def digest(self) -> str | None:
         return None if self.content is None else digest(self.content.encode())

@@ -4,14 +4,14 @@ import re
 from pathlib import PurePosixPath
 
 from ..module_utils._hostlist import fold
-from ..module_utils._layout import SLURM_CONF, SLURMDBD_CONF
+from ..module_utils._layout import SLURM_CONF
 from ..module_utils._versions import is_within, release_of
 from ._changes import Change, Meaning
 from ._config_files import ConfigFiles
 from ._firewall.plan import check_firewalls
 from ._refusal import Verdict, by_message
 from ._settings import Settings
-from ._surveys import Surveys, has_foreign_config
+from ._surveys import Surveys, has_foreign_config, has_run_slurmdbd
 
 # munge refuses credentials from 300 s; a clock that is this far out is not being kept.
 MOST_SKEW_SECONDS = 120
@@ -141,7 +141,7 @@ def check_database(settings: Settings, surveys: Surveys, changes: list[Change], 
     before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
     survey = surveys.of.get(hosts[0])
     had_accounting = surveys.established and "slurmdbd" in before.get("accountingstoragetype", "")
-    if survey and had_accounting and settings.control.has_own_mariadb and not survey["files"][SLURMDBD_CONF]:
+    if survey and had_accounting and settings.control.has_own_mariadb and not has_run_slurmdbd(survey):
         verdict.harm(
             ["empty_database:" + hosts[0]],
             f"This cluster has accounting, but slurmdbd has never run on {hosts[0]}. It would start on an empty "
@@ -150,7 +150,7 @@ def check_database(settings: Settings, surveys: Surveys, changes: list[Change], 
 
 
 def relies_on_database(changes: list[Change]) -> bool:
-    return any(change.key.startswith("accountingstorage") for change in changes)
+    return any(change.key.startswith(("accountingstorage", "authtype", "authinfo", "slurmuser")) for change in changes)
 
 
 def check_ownership(settings: Settings, surveys: Surveys, verdict: Verdict) -> None:

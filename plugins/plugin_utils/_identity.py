@@ -11,7 +11,7 @@ from ._control_keys import secrets_needed
 from ._refusal import Verdict
 from ._secrets import PASSWORD, TITLES
 from ._settings import Settings
-from ._surveys import Surveys, has_foreign_config, is_member
+from ._surveys import Surveys, has_foreign_config, has_run_slurmdbd, is_member
 
 # Debian's own choice, which is free on the other systems too.
 DEFAULT_UID = 64030
@@ -101,7 +101,7 @@ def _choose_password(settings: Settings, surveys: Surveys, verdict: Verdict) -> 
         return KeySource(supplied)
     answered = {host: surveys.of[host] for host in settings.orders["database"] if host in surveys.of}
     for host, survey in answered.items():
-        if found := survey["database"]["password"]:
+        if has_run_slurmdbd(survey) and (found := survey["database"]["password"]):
             is_included = (survey["files"][SECRETS[PASSWORD]] or {}).get("digest") == found
             return KeySource(found, host, SECRETS[PASSWORD] if is_included else SLURMDBD_CONF)
     if answered and not settings.control.has_own_mariadb:

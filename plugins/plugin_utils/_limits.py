@@ -26,7 +26,9 @@ def refuse_partial_change(
         if cluster_has.get(file.path) != digests[file.path] or (file.secret and not digests[file.path])
     ]
     # Slurm takes a served file to the nodes. The few hosts with a copy of their own can wait for a later run.
-    fans_out = settings.control.configless and _configless.reaches_by_itself(cluster.changes, cluster.release)
+    fans_out = settings.control.configless and _configless.reaches_by_itself(
+        settings, surveys, cluster.changes, cluster.for_roles["config_actions"]
+    )
     readers = {
         role
         for file in changing

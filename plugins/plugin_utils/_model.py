@@ -76,8 +76,9 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
         check_busy_nodes(settings, surveys, gpus, verdict)
     harms += extra_checks.harms(changes)
     index, actions = surveys.memory.get("extras", {}), actions_for(changes, release)
-    # These two read slurm.conf only as they start, and care for little in it.
-    actions |= {name: [RESTART] if RESTART in actions["slurmd"] else [] for name in ("sackd", "slurmrestd")}
+    # These two care for little in slurm.conf, and slurmrestd reads it only as it starts.
+    actions["sackd"] = [RESTART] if RESTART in actions["slurmd"] else []
+    actions["slurmrestd"] = [RESTART] if RESTART in actions["slurmd"] + actions["slurmctld"] else []
 
     _guards.check_clocks(surveys, verdict)
     _guards.check_versions(settings, surveys, verdict)

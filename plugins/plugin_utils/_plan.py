@@ -25,7 +25,7 @@ from ._surveys import Surveys, is_member
 from ._work import STAGES, Work, compare, describe, empty_work, staged
 
 NEW_NODE_REASON = "new node, not yet put in service"
-_MANY = frozenset({"compute", "submit", "login"})
+_MANY = frozenset({"compute", "submit", "login", "served_node"})
 Calls = dict[str, dict[str, Any]]  # host -> module arguments
 
 
@@ -127,7 +127,9 @@ def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -
     record = dumps(cluster.record.stored() | stored(settings.retirement) | {"files": elsewhere})
     return [
         File(RECORD, ["all"], record, mode="0600", quiet=True),
-        File(APPLIED_CONF, ["controller"], cluster.sources["slurm.conf"], mode="0600", quiet=True),
+        File(
+            APPLIED_CONF, ["controller"], cluster.sources["slurm.conf"], mode="0600", quiet=True, awaits_controller=True
+        ),
     ]
 
 
@@ -208,7 +210,7 @@ def _expect_fan_out(settings: Settings, surveys: Surveys, cluster: Cluster, plan
 def _annotate_files(
     call: dict[str, Any], work: Work, plan: Plan, cluster: Cluster, cluster_has: dict[str, str], had: dict[str, str]
 ) -> None:
-    for entry, file in zip(call["files"], work.writes, strict=False):
+    for entry, file in work.written_by(call):
         if file.content != plan.contents.get(file.path):
             entry["content"] = file.content
         if file.secret in cluster.keys and cluster_has.get(file.path, "") == cluster.keys[file.secret].digest:
@@ -218,7 +220,7 @@ def _annotate_files(
 
 def _choose_diffs(call: dict[str, Any], work: Work, found: dict[str, Any], shown: set[object]) -> None:
     """Show each different diff once, however many hosts share it."""
-    for entry, file in zip(call["files"], work.writes, strict=False):
+    for entry, file in work.written_by(call):
         version = (file.path, (found.get(file.path) or {}).get("digest"), file.content)
         entry["show"] = not file.quiet and not file.secret and version not in shown
         shown.add(version)

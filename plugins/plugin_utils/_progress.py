@@ -105,7 +105,9 @@ class Progress:
 
     def _was_broken_node(self, host: str) -> bool:
         """The controller's own slurmd counts like any other node's."""
-        own = [self.run.get("outcomes/" + stage, host) for stage in ("controller", "verify")]
+        own = [self.run.get("outcomes/" + stage, host) for stage in ("database", "controller", "verify")]
+        if any(service["name"] != "slurmd" for service in self.plan.calls["nodes"].get(host, {}).get("services", ())):
+            own.append(self.run.get("outcomes/nodes", host))
         return (
             host == self.controller
             and host in self.plan.broken

@@ -75,6 +75,10 @@ def report(progress: Progress) -> Report:
                 f"{fold(bare)}: Slurm is not installed yet, so this plan assumes its version and the kernel's view of "
                 "the hardware. Its plugins were not checked, and nothing was rehearsed there."
             )
+        if untried := [host for host, survey in run.get("surveys").of.items() if survey.get("awaits_jwt")]:
+            result.warnings.append(
+                f"{fold(untried)}: the JWT plugin is not installed yet, so nothing was rehearsed there."
+            )
         has_work = progress.plan.summary or run.hosts_of("metrics") or run.hosts_of(access.STAGE)
         result.summary = ["Check mode: nothing was changed." if has_work else "Nothing needs to change."]
     elif (nodes := _nodes(progress)) is not None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..module_utils._check import host_needs
-from ..module_utils._layout import SLURM_CONF
+from ..module_utils._layout import SLURM_CONF, SLURMDBD_CONF
 from ..module_utils._versions import UNKNOWN_RELEASE
 from ._access.checks import request_of
 from ._config_files import Site, config_files
@@ -60,6 +60,14 @@ def _has_run(survey: Survey, besides: set[str]) -> bool:
         name for name in ("slurmctld", "slurmd") if survey["files"][SLURM_CONF] and survey["services"][name]["active"]
     }
     return bool({*active, *survey["manifest"]["services"]} - besides)
+
+
+def has_run_slurmdbd(survey: Survey) -> bool:
+    """EPEL's package brings a slurmdbd.conf, which is nobody's config."""
+    state = survey["services"]["slurmdbd"]
+    return bool(survey["files"][SLURMDBD_CONF]) and (
+        SLURMDBD_CONF in survey["manifest"]["files"] or state["active"] or state["enabled"]
+    )
 
 
 def has_foreign_config(survey: Survey) -> bool:

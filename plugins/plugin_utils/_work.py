@@ -26,9 +26,15 @@ class Work:
     reloaded_remotely: list[str] = field(default_factory=list)
     # Whether its files must wait until the controller has taken the change.
     waits: bool = False
+    # Whether to record its actions before that, since no file of its own would show that they are owed.
+    owes: bool = False
 
     def __bool__(self) -> bool:
         return any(value for name, value in vars(self).items() if name != "reloaded_remotely")
+
+    def written_by(self, call: dict[str, Any]) -> list[tuple[dict[str, Any], File]]:
+        files = {file.path: file for file in self.writes}
+        return [(entry, files[entry["path"]]) for entry in call["files"]]
 
     def drop_reload(self, service: str) -> None:
         if self.actions.get(service) == {RELOAD}:
@@ -80,25 +86,23 @@ def compare(
 def staged(work: Work, survey: Survey, services: list[Service]) -> dict[str, dict[str, Any]]:
     """The `work` argument of host_apply for each stage. A host gets as few calls as the order allows."""
     names = {service.name for service in services}
-    if "slurmdbd" in names:
+    if "slurmdbd" in names and any(one.stage == "database" and one.name in work.actions for one in services):
         first = "database"
     elif any(service.stage == "controller" for service in services):
         first = "controller"
     elif work.waits or ("slurmctld" in names and "slurmd" not in names):
         first = "nodes"
-    elif work.retire or any(
-        service.name == "slurmd" and survey["services"][service.name]["active"] for service in services
+    elif (
+        work.retire
+        or work.owes
+        or any(service.name == "slurmd" and survey["services"][service.name]["active"] for service in services)
     ):
         first = "files"
     else:
         first = "nodes"
     calls: dict[str, dict[str, Any]] = {}
-    if work.writes or work.places or work.removals or work.pause or work.retire:
+    if work.writes or work.places or work.removals or work.pause or work.retire or work.owes:
         calls[first] = empty_work() | {
-            "files": [
-                {"path": file.path, "owner": file.owner, "mode": file.mode, "secret": file.secret}
-                for file in work.writes
-            ],
             "places": [
                 {"path": place.path, "kind": place.kind, "owner": place.owner, "mode": place.mode}
                 for place in work.places
@@ -108,6 +112,10 @@ def staged(work: Work, survey: Survey, services: list[Service]) -> dict[str, dic
             "retire": work.retire,
             "owed": {name: sorted(work.actions.get(name, ())) for name in (*work.actions, *work.reloaded_remotely)},
         }
+    is_lead = any(service.stage == "controller" for service in services)
+    for file in work.writes:
+        call = calls.setdefault("controller" if file.awaits_controller and is_lead else first, empty_work())
+        call["files"].append({"path": file.path, "owner": file.owner, "mode": file.mode, "secret": file.secret})
     for service in services:
         if service.name in work.actions:
             call = calls.setdefault(max(first, service.stage, key=STAGES.index), empty_work())

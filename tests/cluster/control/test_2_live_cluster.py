@@ -61,6 +61,8 @@ def test_accounting_rest_and_configless_arrive_under_jobs(cluster, jobs):
         "slurm_config": CONFIG | {"AccountingStorageEnforce": "limits,qos"},
         "slurm_partitions": [{"name": "batch", "Default": True}, {"name": "quick", "QOS": "short"}],
     }
+    # A login of root's own must not stand in for slurmdbd's.
+    cluster.sh("ctl2", "printf '[client]\\nuser=root\\n' >/root/.my.cnf")
     cluster.site()
     assert cluster.queue() == jobs
     take_a_step(cluster, "first")

@@ -1,5 +1,5 @@
 from plugins.plugin_utils._declarations import Declarations, File, Service
-from plugins.plugin_utils._work import compare, staged
+from plugins.plugin_utils._work import Work, compare, staged
 from tests.unit.plugin_utils.world import survey
 
 CONF = File("/conf", ["all"], "text", notify={"slurmd": ["reload"]}, on_drift={"slurmd": ["restart"]})
@@ -48,3 +48,19 @@ def test_running_node_gets_files_early_and_a_new_one_gets_one_call():
     calls = staged(work_for(new), new, SERVICES)
     assert list(calls) == ["nodes"]
     assert [service["name"] for service in calls["nodes"]["services"]] == ["munge", "slurmd"]
+
+
+def test_lead_that_runs_slurmdbd_records_its_config_only_in_its_own_stage():
+    applied = File("/applied", ["all"], "text", awaits_controller=True)
+    services = [Service("slurmdbd", ["all"], "database"), Service("slurmctld", ["all"], "controller")]
+    both = Work([CONF, applied], actions={"slurmdbd": {"restart"}, "slurmctld": {"restart"}})
+    written = {
+        stage: [file["path"] for file in call["files"]] for stage, call in staged(both, node(), services).items()
+    }
+    assert written == {"database": ["/conf"], "controller": ["/applied"]}
+    assert list(staged(Work([CONF, applied], actions={"slurmctld": {"reload"}}), node(), services)) == ["controller"]
+
+
+def test_served_node_records_a_restart_before_the_controller_takes_the_change():
+    calls = staged(Work(actions={"slurmd": {"restart"}}, owes=True), node(), SERVICES)
+    assert (calls["files"]["owed"], calls["files"]["services"]) == ({"slurmd": ["restart"]}, [])
