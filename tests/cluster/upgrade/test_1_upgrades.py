@@ -63,7 +63,8 @@ def test_site_catches_up_the_node_that_was_down(cluster):
     cluster.sh("n02", "systemctl start ssh slurmd")
     cluster.site()
     assert len(cluster.versions()) == 1
-    cluster.sh("ctl", "scontrol update NodeName=n02 State=RESUME")
+    assert cluster.sh("ctl", "sinfo --noheader --nodes=n02 --format=%E") == "repairs"
+    cluster.sh("ctl", "scontrol update NodeName=n02 State=UNDRAIN")
 
 
 def test_26_05_with_a_kill_half_way(cluster):
