@@ -1,18 +1,14 @@
 """Carry out one host's share of a plan, or take it back."""
 
 import os
-import re
 from typing import Any, Dict, List, Optional
 
 from . import _daemons, _files, _systemd
 from ._commands import must
 from ._extras_layout import is_runner
-from ._layout import PREVIOUS, WRITTEN
+from ._layout import PREVIOUS, WRITTEN, without_passwords
 from ._manifest import Manifest
 from ._slurm import Controller
-
-# A slurmdbd.conf or acct_gather.conf that someone else wrote holds the password itself.
-_PASSWORD = re.compile(r"((?:StoragePass|InfluxDBPass|IPMIPassword)\s*=).*", re.IGNORECASE)
 
 
 def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
@@ -23,7 +19,7 @@ def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
         {
             "before_header": path,
             "after_header": path,
-            "before": _PASSWORD.sub(r"\1(hidden)", (_files.read(path) or b"").decode(errors="replace")),
+            "before": without_passwords((_files.read(path) or b"").decode(errors="replace")),
             "after": content,
         }
         for path, content in shown.items()

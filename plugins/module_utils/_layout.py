@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 from typing import Any, Dict, Optional
 
@@ -43,6 +44,11 @@ ARMOR = "-----BEGIN PGP PUBLIC KEY BLOCK-----"
 def digest(content: bytes) -> str:
     """Salted with a label, so that the digest of a key is of no use to anything else that hashes it."""
     return hashlib.sha256(b"hpcops.slurm\0" + content).hexdigest()[:32]
+
+
+def without_passwords(text: str) -> str:
+    """A slurmdbd.conf or acct_gather.conf that someone else wrote holds the password itself."""
+    return re.sub(r"(?i)((?:StoragePass|InfluxDBPass|IPMIPassword)\s*=).*", r"\1(hidden)", text)
 
 
 def repository_digest(repository: Optional[Dict[str, str]]) -> Optional[str]:

@@ -24,6 +24,7 @@ from ._layout import (
     digest,
     load,
     read_text,
+    without_passwords,
 )
 from ._slurm import Controller
 from ._upgrade.places import JOURNAL
@@ -75,7 +76,8 @@ def survey_database() -> Dict[str, Any]:
 
 def _config_text(name: str) -> Optional[str]:
     text = read_text(f"{CONFIG_FOLDER}/{name}")
-    return read_text(f"{SERVED_FOLDER}/{name}") if text and text.startswith(STUB_HEADER) else text
+    text = read_text(f"{SERVED_FOLDER}/{name}") if text and text.startswith(STUB_HEADER) else text
+    return text if name == "slurm.conf" else text and without_passwords(text)
 
 
 def _resolves(name: str) -> bool:

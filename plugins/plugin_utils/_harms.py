@@ -30,7 +30,7 @@ _RULES = {
     "proctracktype": _Rule("proctrack/cgroup", True, "slurmd may lose track of the processes of running jobs"),
     "jobcontainertype": _Rule("job_container/none", True, "running jobs could start no further step"),
 }
-GUARDED_KEYS = frozenset(_RULES)
+GUARDED_KEYS = frozenset({*_RULES, "accountingstorageenforce", "prologflags"})
 
 
 class Harm(NamedTuple):

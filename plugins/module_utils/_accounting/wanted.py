@@ -151,6 +151,9 @@ class _Reading:
         if value is not None and not isinstance(value, (list, str)):
             self.refuse(where, value, "a list, with a dash before each item")
             return
+        # A template that came to nothing must not have everything pruned.
+        if isinstance(value, str) and not values.items(value, ""):
+            self.refuse(where, value, "a list, or [] for none")
         for index, entry in enumerate(values.items(value, "") if isinstance(value, str) else value or []):
             place = f"{where}[{index}]"
             fields = self.fields(entry if isinstance(entry, dict) else {"name": entry}, kind, place)

@@ -26,7 +26,11 @@ def hosts(progress: Progress, stage: str) -> list[str]:
 
 
 def calls(progress: Progress, stage: str, host: str) -> list[Call]:
-    return [Call("accounting_step", {"step": stage, "request": progress.run.get("accounting/request")._asdict()})]
+    request = progress.run.get("accounting/request")._asdict()
+    if stage != "survey" and not due_in(progress.run).was_read:
+        # No plan has shown what would be deleted, so that waits for the next run.
+        request["accounting"] = {key: value for key, value in request["accounting"].items() if key.lower() != "prune"}
+    return [Call("accounting_step", {"step": stage, "request": request})]
 
 
 def _surveyor(progress: Progress) -> list[str]:

@@ -20,6 +20,7 @@ UNCHANGED = {"changes": [], "removals": [], "adds": False, "finishes": False, "t
 
 def database():
     found = survey("db", plugins=[*PLUGINS, "accounting_storage_mysql"], database={"password": None, "memory": 8192})
+    found["manifest"]["files"][SLURMDBD_CONF] = "conf"
     return found | {"files": found["files"] | {SLURMDBD_CONF: {"digest": "conf"}}}
 
 
@@ -112,3 +113,16 @@ def test_a_later_failure_says_what_was_added(tmp_path):
         "The config is in place, but slurm_accounting is not: disk full",
         "  add QOS a",
     ]
+
+
+def test_nothing_is_pruned_that_no_plan_has_shown(tmp_path):
+    accounting = {"Prune": True, "users": []}
+    for found, prunes in (({"unknown": "slurmdbd is down"}, False), (UNCHANGED, True)):
+        run, _ = planned(tmp_path, with_accounting(), found, slurm_accounting=accounting)
+        (call,) = calls_for(run, FINISH, "ctl", diff_mode=False)
+        assert ("Prune" in call.arguments["request"]["accounting"]) == prunes
+
+
+def test_section_that_a_template_left_blank_is_refused():
+    with pytest.raises(Refusal, match=r"slurm_accounting\.users.*\[\] for none"):
+        settings_of(groups=GROUPS, slurm_accounting={"prune": True, "users": " "})
