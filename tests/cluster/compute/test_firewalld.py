@@ -7,6 +7,7 @@ import pytest
 START = """
 command -v firewall-cmd || apt-get install --yes --no-install-recommends firewalld
 systemctl start firewalld
+timeout 30 sh -c 'until firewall-cmd --state; do sleep 0.3; done'
 """
 # The controller, where users submit, faces the world by another interface in the default zone.
 TWO_ZONES = """

@@ -67,7 +67,9 @@ def test_gpus_reach_jobs_and_a_lost_one_is_reported(gpus):
     smi = f"#!/bin/sh\nmknod /dev/nvidia1 c 1 3\ncat <<E\n{compute_instances(1, {1: '3g.20gb', 2: '3g.20gb'})}E\n"
     fit(gpus, "n02", nvidia([0, 1], near=cpus) | mig(1, [1, 2]) | {SMI: smi})
     gpus.sh("n02", f"chmod +x {SMI}")
-    run = gpus.site(slurm_allow=["hardware:n02"])
+    run = gpus.attempt(slurm_allow=["hardware:n02"])
+    # Given device files, n01's slurmd cannot start without one of them. That rolls nothing back.
+    assert run.rc == 0 if has_plugin else "nothing was rolled back" in run
     assert f"Not as planned  n01: has lost GPUs (1 {A100})" in run
     assert f"Gres=gpu:{A100}:2" in gpus.sh("ctl", "grep NodeName=n01 /etc/slurm/slurm.conf")
     assert variables(gpus, "n02", "gpu:nvidia_a100_3g.20gb:2") == ["CUDA_VISIBLE_DEVICES=1,2"]
