@@ -10,7 +10,7 @@ from ._control_keys import Server, control_defaults, control_flags, slurmdbd_lin
 from ._entries import Entries, Entry, entries_of, merged, with_flags
 from ._extras import Further
 from ._extras.texts import text_of
-from ._firewall.ports import default_keys
+from ._firewall.ports import SRUN_PORTS
 from ._gpus.lines import accounted, gres_lines
 from ._gpus.record import Gpus
 from ._lines import Partition
@@ -61,6 +61,7 @@ class Site:
     unseen: list[str]
     gpus: dict[str, Gpus] = field(default_factory=dict)
     databases: list[Server] = field(default_factory=list)
+    has_firewall: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,9 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
 
 def _global_keys(settings: Settings, site: Site) -> Entries:
     stated, policy = settings.config.single, settings.policy
-    defaults = DEFAULTS | (CONFINED if settings.cgroups else UNCONFINED) | default_keys(settings)
+    defaults = DEFAULTS | (CONFINED if settings.cgroups else UNCONFINED)
+    if site.has_firewall:
+        defaults["SrunPortRange"] = SRUN_PORTS
     if site.has_pmix:
         defaults["MpiDefault"] = "pmix"
     chosen = merged(entries_of(defaults, DEFAULT), stated)

@@ -22,6 +22,8 @@ SERVED = frozenset(
 )
 # Inside jobs, commands read the served copy of this.
 _CLI_FILTER = CONFIG_FOLDER + "/cli_filter.lua"
+# The hosts' firewalls and SSH gates go with these.
+_TAKEN_UP_BY_HOSTS = ("srunportrange", "prologflags")
 _FETCHERS = ("slurmd", "sackd")
 _MOST_SAMPLES = 8
 
@@ -73,7 +75,7 @@ def reaches_by_itself(
     asked = [surveys.of[host.name] for host in settings.having("served_node") if host.name in surveys.of]
     return (
         not any(RESTART in actions[name] for name in daemons)
-        and not any(change.redefines for change in changes)
+        and not any(change.redefines or change.key in _TAKEN_UP_BY_HOSTS for change in changes)
         and all(survey["served"] == served_digest(surveys) for survey in asked)
     )
 

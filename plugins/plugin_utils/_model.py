@@ -19,6 +19,7 @@ from ._discovery import Node, Record, discover
 from ._extras import checks as extra_checks
 from ._extras import declarations
 from ._failover.lead import check_controllers
+from ._firewall.ports import needs_srun_range
 from ._gpus.lines import assumed_gpus, slurmd_drop_in
 from ._gpus.record import Gpus
 from ._gpus.review import check_busy_nodes, review_gpus
@@ -69,11 +70,12 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
     absent = [*unseen, *(settings.retirement.nodes if settings.retirement else ())]
-    site = Site(release, servers.controllers, has_pmix, nodes, absent, gpus.nodes, servers.databases)
+    walled = needs_srun_range(settings, surveys.of, surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"])
+    site = Site(release, servers.controllers, has_pmix, nodes, absent, gpus.nodes, servers.databases, walled)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)
     if changes:
-        check_busy_nodes(settings, surveys, gpus, verdict)
+        check_busy_nodes(settings, surveys, gpus.lacking, verdict)
     harms += extra_checks.harms(changes)
     index, actions = surveys.memory.get("extras", {}), actions_for(changes, release)
     # These two care for little in slurm.conf, and slurmrestd reads it only as it starts.

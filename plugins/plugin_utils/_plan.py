@@ -12,11 +12,12 @@ from ._changes import NODE, PARTITION, RELOAD, RESTART
 from ._declarations import Declarations, File
 from ._failover.lead import unproven
 from ._firewall.plan import describe_firewalls, plan_firewalls
+from ._gpus.review import check_busy_nodes
 from ._guards import relies_on_database
 from ._installs import plan_installs
 from ._limits import refuse_partial_change
 from ._model import Cluster
-from ._refusal import by_message
+from ._refusal import Verdict, by_message
 from ._rehearsal_plan import plan_rehearsals
 from ._retirement.options import stored
 from ._settings import Settings
@@ -68,6 +69,11 @@ def make_plan(settings: Settings, surveys: Surveys, cluster: Cluster, declared: 
         services = {service.name for service in own[host].services}
         _configless.adjust(works[host], surveys.of[host], services, cluster.for_roles["config_actions"], cached)
     replaced = _order_nodes(settings, surveys, cluster, works)
+    verdict = Verdict(settings.consent)
+    check_busy_nodes(
+        settings, surveys, {host: lost for host, lost in cluster.lost_gpus.items() if host in replaced}, verdict
+    )
+    verdict.raise_if_refused()
     plan = Plan(calls={stage: {} for stage in (*STAGES, "rollback")})
     plan.calls["install"] = plan_installs(settings, surveys, cluster, own)
     plan.healthy = {host for host in own if _is_healthy(settings, surveys, host, own[host])}

@@ -47,9 +47,9 @@ def plan_firewalls(settings: Settings, surveys: Surveys, slurm_conf: str | None,
         if (zones := _zones(host, found)) is None:
             continue
         node = conf.records[NODE].get(host.node_name, {})
-        kind = repr((sorted(host.roles), node.get("port"), zones, found))
+        kind = repr((sorted(host.roles), node.get("port"), host.firewall, zones, found))
         if kind not in alike:
-            alike[kind] = _changes(zones, ports_of(settings, host, conf.keys, node), found)
+            alike[kind] = _changes(zones, ports_of(settings, host, conf.keys, node), found, bool(host.firewall))
         for stage, call in zip(calls, alike[kind], strict=True):
             calls[stage] |= {host.name: call} if call else {}
     return calls
@@ -85,13 +85,15 @@ def _zones(host: Host, found: Found) -> list[str] | None:
     return list(arrivals) if len(arrivals) == 1 else None
 
 
-def _changes(zones: list[str], ports: set[int], found: Found) -> tuple[Found | None, Found | None]:
+def _changes(zones: list[str], ports: set[int], found: Found, is_named: bool) -> tuple[Found | None, Found | None]:
     """The two calls. A port is ours if the permanent config lacked it, and if unwanted stays while it is in use."""
     add, remove, during, after = {}, {}, {}, {}
     for zone in sorted({*zones, *found["opened"]} & set(found["zones"])):
         needed, ours = ports if zone in zones else set(), found["opened"].get(zone, [])
         present = {layer: ports_in(found["zones"][zone][layer]) for layer in LAYERS}
         stale = ports_in(ours) - needed - (ports_in(found["in_use"]) - ports)
+        # The zone that was found may be wrong, as when names do not resolve for a moment.
+        stale -= set() if is_named else ports
         during[zone] = ports_in(ours) | (needed - present["permanent"])
         after[zone] = during[zone] - stale
         if any(needed - there for there in present.values()):

@@ -1,6 +1,8 @@
 """The ports that each host listens on, and the hosts whose traffic shows the cluster's zone."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from ...module_utils._firewalld import ports_in
 from .._inventory import Host
@@ -22,9 +24,12 @@ _KEYS = {
 }
 
 
-def default_keys(settings: Settings) -> dict[str, str]:
-    """This follows from the inventory alone: a host that starts firewalld, or does not answer, changes no config."""
-    return {"SrunPortRange": SRUN_PORTS} if _is_wanted(settings) else {}
+def needs_srun_range(settings: Settings, surveys: Mapping[str, dict[str, Any]], slurm_conf: str | None) -> bool:
+    """Once set it stays, so that slurm.conf does not depend on which hosts answer."""
+    is_walled = any(
+        survey.get("firewall") and settings.hosts[host].firewall is not None for host, survey in surveys.items()
+    )
+    return is_walled or (_is_wanted(settings) and f"\nSrunPortRange={SRUN_PORTS}\n" in (slurm_conf or ""))
 
 
 def ports_of(settings: Settings, host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:

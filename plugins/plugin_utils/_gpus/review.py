@@ -46,6 +46,8 @@ def review_gpus(settings: Settings, surveys: Surveys, known: Record, verdict: Ve
                 review.lacking |= {host.name: lost} if lost else {}
                 words = [lost, gained and f"has GPUs that Slurm does not know ({gained})"]
                 altered += [(name, ", and ".join(filter(None, words)) + ".")] if any(words) else []
+            elif kept.detector:
+                review.lacking[host.name] = "has a GPU driver that does not answer"
         if kept.devices:
             review.nodes[name] = kept
     verdict.warnings += by_message(notes)
@@ -56,9 +58,9 @@ def review_gpus(settings: Settings, surveys: Surveys, known: Record, verdict: Ve
     return review
 
 
-def check_busy_nodes(settings: Settings, surveys: Surveys, review: Review, verdict: Verdict) -> None:
+def check_busy_nodes(settings: Settings, surveys: Surveys, lacking: dict[str, str], verdict: Verdict) -> None:
     """For a change that makes each slurmd read its GPUs again."""
-    for host, lost in review.lacking.items():
+    for host, lost in lacking.items():
         name = settings.hosts[host].node_name
         usage = _usage_of(name, surveys)
         if usage and usage.cores_allocated and not fault(surveys.live_nodes[name]):

@@ -38,7 +38,7 @@ def ports(cluster, host, zone):
 
 def test_ports_open_where_the_cluster_arrives_and_follow_it(walled):
     assert walled.host("ctl").run("timeout 5 bash -c ': </dev/tcp/n01/6818'").rc != 0
-    assert walled.site().changed == {"ctl", "n01"}
+    assert "SrunPortRange: (unset) -> " + SRUN in walled.site()
     assert ports(walled, "ctl", "internal") == ["6817", SRUN]
     assert ports(walled, "ctl", "public") == []
     assert ports(walled, "n01", "public") == ["6818", SRUN]
@@ -49,7 +49,7 @@ def test_ports_open_where_the_cluster_arrives_and_follow_it(walled):
     # This is for the runtime only, so a reload would undo it.
     network = walled.sh("ctl", "ip route show dev eth0 scope link").split()[0]
     walled.sh("ctl", f"firewall-cmd --zone=work --add-source={network}")
-    assert walled.site().changed == {"ctl"}
+    assert walled.site(slurm_firewall="{{ 'work' if inventory_hostname == 'ctl' else true }}").changed == {"ctl"}
     assert ports(walled, "ctl", "work") == ["6817", SRUN]
     # This one was there before, and is not ours to close.
     assert ports(walled, "ctl", "internal") == ["6817"]

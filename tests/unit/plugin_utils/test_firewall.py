@@ -7,7 +7,7 @@ from plugins.plugin_utils._firewall.ports import peers, ports_of
 from plugins.plugin_utils._refusal import Refusal
 from plugins.plugin_utils._surveys import Surveys
 
-from .world import cluster_of, conf_of, controller, settings_of, survey
+from .world import cluster_of, conf_of, controller, established, settings_of, survey
 
 SRUN = "61000-65000"
 
@@ -100,8 +100,15 @@ def test_switched_off(off):
     assert not [line for line in conf_of(slurm_firewall=off) if "SrunPortRange" in line]
 
 
-def test_srun_range_does_not_depend_on_any_host():
-    assert "SrunPortRange=" + SRUN in conf_of()
+def test_srun_range_comes_with_the_first_firewall_and_stays():
+    assert "SrunPortRange=" + SRUN not in conf_of()
+    first = established(n1=survey("n1", firewall=firewall()))
+    assert "SrunPortRange=" + SRUN in cluster_of(ctl=first, n1=None).sources["slurm.conf"]
+
+
+@pytest.mark.parametrize("arrivals", [{"public": False}, {"trusted": True}])
+def test_needed_ports_stay_open_where_they_were_unless_a_zone_is_named(arrivals):
+    assert not plan(n1=firewall(["6818", SRUN], ours=["6818", SRUN], arrivals=arrivals))[0][CLOSE]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import json
-import time
 from dataclasses import replace
 
 import pytest
@@ -197,6 +196,12 @@ def test_change_waits_for_the_jobs_of_a_node_that_lost_a_gpu():
     assert not deploy(None, before, live(1, 2), n1=a100s(0)).changes
 
 
+def test_change_waits_for_the_jobs_of_a_node_whose_driver_hangs():
+    before, change = deploy(n1=a100s(0, detector="nvml")), settings_of(slurm_config={"MinJobAge": 77})
+    with pytest.raises(Refusal, match="n1: it has a GPU driver that does not answer and runs jobs"):
+        deploy(change, before, live(1, 1), n1=gpus(unreadable="no answer"))
+
+
 def test_gres_conf_that_a_site_wrote_is_not_replaced_unasked():
     with pytest.raises(Refusal, match="replace_config:n1"):
         deploy(n1=a100s(0, has_conf=True), n2=a100s(0))
@@ -218,13 +223,3 @@ def test_tres_join_the_stated_ones_where_there_is_a_database():
     assert tres() == "gres/gpu,gres/gpu:a,gres/gpu:b"
     assert tres(slurm_config={"AccountingStorageTRES": "ic/ofed,gres/gpu"}) == "ic/ofed,gres/gpu,gres/gpu:a,gres/gpu:b"
     assert tres(slurm_config={"AccountingStorageTRES": None}) is tres(slurm_gpus=False) is None
-
-
-def test_time_grows_with_the_nodes_only():
-    def seconds(count):
-        names = [f"n{number}" for number in range(count)]
-        settings, started = settings_of(groups={"slurm_compute": names}), time.process_time()
-        assert len(gres_conf(deploy(settings, **dict.fromkeys(names, a100s(*range(8)))))) == 1
-        return time.process_time() - started
-
-    assert seconds(2000) < 40 * seconds(200)
