@@ -12,7 +12,7 @@ from .._layout import read_text
 from .._lua.plugstack import Stack
 from .._mounts import is_local
 from .configs import FURTHER, Configs
-from .secrets import seems_secret
+from .secrets import HIDDEN, seems_secret
 
 MAX_BYTES = 4 << 20
 MAX_FILES = 500
@@ -36,7 +36,7 @@ def read_files(slurm_conf: str, configs: Configs, own_folder: str) -> Dict[str, 
     return {
         "files": {path: file for path, file in files.items() if file},
         "plugins": [
-            {"required": plugin.is_required, "path": plugin.path, "args": plugin.arguments, "file": plugin.file}
+            {"required": plugin.is_required, "path": plugin.path, "args": _shown(plugin.arguments), "file": plugin.file}
             for plugin in plugins
         ],
         # site.yml's plugstack.conf would load these.
@@ -46,6 +46,10 @@ def read_files(slurm_conf: str, configs: Configs, own_folder: str) -> Dict[str, 
             if not (stack and path in stack.files) and Stack(path, _read, _matches).plugins
         ],
     }
+
+
+def _shown(arguments: List[str]) -> List[str]:
+    return [HIDDEN if seems_secret(word) else word for word in arguments]
 
 
 def _programs(slurm_conf: str, configs: Configs) -> Iterator[str]:
@@ -80,6 +84,8 @@ def _named_in(text: str, folder: str) -> List[str]:
 def _file(path: str) -> Dict[str, Any]:
     """Its text and mode, or why it is not copied."""
     status = os.stat(path)
+    if not status.st_mode & stat.S_IROTH:
+        return {"why": "users may not read it, so it may hold a secret"}
     if not is_local(path):
         return {"why": "it is on a shared file system"}
     if status.st_size > MAX_BYTES:

@@ -38,7 +38,7 @@ class Census:
     members: list[Member] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.controller = _choose_controller(self.readings)
+        self.controller = _choose_controller(self.readings, self.given)
         self.lead = self.readings[self.controller]
         self.live: dict[str, Any] = self.lead.get("live") or {"config": {}, "nodes": {}, "partitions": {}}
         try:
@@ -124,7 +124,8 @@ def add_inventory(draft: Draft, census: Census) -> None:
     foreign = [host for host in groups["database"] if "slurmdbd.conf" not in readings.get(host, {}).get("lines", {})]
     groups["database"] = [host for host in groups["database"] if host not in foreign]
     placed = {host for hosts in groups.values() for host in hosts}
-    groups["login"] = [host for host in readings if host not in placed and _is_login(readings[host], census.conf)]
+    others = [host for host in readings if host not in placed and host in census.given]
+    groups["login"] = [host for host in others if _is_login(readings[host], census.conf)]
     if groups["login"] and census.lead["plugins"]:
         groups["login"].append(census.controller)
     draft.groups = {GROUPS[role]: hosts for role, hosts in groups.items() if hosts}
@@ -148,8 +149,9 @@ def add_inventory(draft: Draft, census: Census) -> None:
     )
 
 
-def _choose_controller(readings: dict[str, Reading]) -> str:
-    found = {host: reading for host, reading in readings.items() if "resolved" in reading}
+def _choose_controller(readings: dict[str, Reading], given: dict[str, dict[str, Any]]) -> str:
+    """It is one of the given hosts, since the others are reached as it is."""
+    found = {host: reading for host, reading in readings.items() if "resolved" in reading and host in given}
     if not found:
         raise Refusal(
             "No host that answered is a controller with a slurm.conf that could be found. Give the controller, "

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...module_utils._adoption.secrets import HIDDEN
 from ...module_utils._hostlist import fold
 from ...module_utils._layout import CONFIG_FOLDER
 from .._extras.files import read_files
@@ -16,7 +17,7 @@ from .draft import Copy, Draft, Reading
 
 _STACK_FOLDER = CONFIG_FOLDER + "/plugstack.conf.d"
 _POLICIES = {"job_submit.lua": ("JobSubmitPlugins", "script"), "cli_filter.lua": ("CliFilterPlugins", "cli_filter")}
-_READABLE, _RUNNABLE = 0o004, 0o111
+_RUNNABLE = 0o111
 
 
 def add_files(draft: Draft, conf: Conf, readings: dict[str, Reading]) -> None:
@@ -37,8 +38,6 @@ def add_files(draft: Draft, conf: Conf, readings: dict[str, Reading]) -> None:
         draft.copies[copy] = Copy(file["text"], file["mode"] & 0o755 | 0o600)
         if differing := [host for host, one in found.items() if one["text"] != file["text"]]:
             why = f"it is different on {fold(differing)}"
-        elif not file["mode"] & _READABLE:
-            why = "users may not read it"
         elif name in _POLICIES:
             why = _add_policy(draft, conf, name, copy)
         elif name != path and _is_free(name) and _comes_back(name, file):
@@ -76,6 +75,9 @@ def add_plugins(draft: Draft, conf: Conf, readings: dict[str, Reading]) -> None:
     for plugin, name in zip(plugins, names, strict=True):
         if plugin["file"] == f"{_STACK_FOLDER}/{name}" and (name == "lua.conf" or files.count(plugin["file"]) > 1):
             draft.notes.append(f"{plugin['file']} stays in place, and is not in the variables. New hosts need it too.")
+            continue
+        if HIDDEN in plugin["args"]:
+            draft.unresolved.append(f"{plugin['path']} has a secret argument. Add it to slurm_spank_plugins yourself.")
             continue
         entry = {"name": name.removesuffix(".conf"), "path": plugin["path"]}
         entry |= {} if plugin["required"] else {"required": False}

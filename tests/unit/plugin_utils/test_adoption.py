@@ -168,6 +168,41 @@ def test_scripts_go_back_to_their_own_paths_or_stay_where_they_are(tmp_path):
     assert "slurm_job_submit" not in made.variables
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql -uacct -pS3cret",
+        "MYSQL_PWD=S3cret",
+        "ipmitool -H $1 -P S3cret power on",
+        "curl -u admin:S3cret x",
+        "sshpass -p S3cret ssh x",
+        "SECRET_KEY=S3cret",
+    ],
+)
+def test_a_secret_on_a_command_line_is_seen(text):
+    assert seems_secret(text)
+
+
+def test_private_files_and_secret_arguments_stay_on_their_host(tmp_path):
+    conf = (
+        CONF
+        + "Prolog=/etc/slurm/private\nJobCompLoc=https://es/x?api_key=hunter2\nJobCompHost=http://u:hunter2$s@es/\n"
+    )
+    (tmp_path / "ctl").mkdir()
+    (tmp_path / "ctl/private").write_text("login hunter2")
+    (tmp_path / "ctl/private").chmod(0o700)
+    found = census(tmp_path, conf, {"plugstack.conf": "required a.so token=hunter2"})
+    made = draft_of(found)
+    assert "hunter2" not in repr((found.readings, output.files_of(made)))
+    assert "a.so has a secret argument" in said(made)
+
+
+def test_a_controller_that_was_found_does_not_displace_the_given_one(tmp_path):
+    files = {"slurm.conf": CONF + "SlurmctldHost=backup\n"}
+    readings = {name: reading(tmp_path, name, files, ["slurmctld"]) for name in ("backup", "ctl")}
+    assert draft_of(Census(readings, {"ctl": {}})).groups["slurm_controller"] == ["ctl", "backup"]
+
+
 def test_a_path_with_dots_stays_within_the_folder(tmp_path):
     found = census(tmp_path)
     found.readings["n1"]["files"]["/etc/slurm/../../../x"] = {"text": "", "mode": 0o644}
@@ -293,7 +328,7 @@ def test_an_inventory_with_no_controller_or_with_two_clusters_is_refused(tmp_pat
         Census({"n1": reading(tmp_path, "n1", {"slurm.conf": CONF})}, {})
     both = {name: reading(tmp_path, name, {"slurm.conf": f"{CONF}ClusterName={name}"}, ["slurmctld"]) for name in "ab"}
     with pytest.raises(Refusal, match="several clusters"):
-        Census(both, {})
+        Census(both, {"a": {}, "b": {}})
 
 
 def test_of_a_large_cluster_one_node_of_each_kind_is_read_first(tmp_path):
