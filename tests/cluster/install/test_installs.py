@@ -43,8 +43,8 @@ def test_git_url_on_the_newest_core(cluster, tmp_path, tmp_path_factory):
     run = cluster.run_as(user, SITE)
     assert run.rc == 0 and cluster.runs_a_job()
 
-    cluster.power_off("n01")
-    changed = cluster.run_as(user, ROLES, "--timeout", "2", slurm_config={"MinJobAge": 600})
+    cluster.set_group("slurm_compute", {"n01": {"ansible_port": 1}})
+    changed = cluster.run_as(user, ROLES, slurm_config={"MinJobAge": 600})
     assert changed.rc == 0 and "Unreachable, and left for the next run: n01" in changed
     assert "600" in cluster.sh("ctl", "scontrol show config | grep MinJobAge")
     assert "DEPRECATION" not in run and "DEPRECATION" not in changed
