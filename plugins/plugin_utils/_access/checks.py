@@ -1,8 +1,11 @@
 """What stands in the way of slurm_ssh_adopt, found before anything is changed."""
 
+from dataclasses import asdict
 from typing import Any
 
+from ...module_utils._access.gate import SSHD
 from ...module_utils._hostlist import fold
+from ...module_utils._layout import digest, dumps
 from .._discovery import Survey
 from .._refusal import Verdict, by_message
 from .._settings import Settings
@@ -11,6 +14,11 @@ from .settings import VARIABLE
 
 def request_of(settings: Settings) -> dict[str, Any] | None:
     return settings.access.request(settings.cgroups) if settings.access else None
+
+
+def for_record(settings: Settings) -> dict[str, str]:
+    """With this in the cluster's record, --limit cannot change the settings behind the backs of other nodes."""
+    return {SSHD: digest(dumps(asdict(settings.access)).encode())} if settings.access else {}
 
 
 def is_gated(settings: Settings, host: str) -> bool:

@@ -69,7 +69,7 @@ def _assumed(settings: Settings, surveys: Surveys) -> Cluster:
         )
     files = assumed_files(settings, release)
     supplied = settings.supplied_keys | {path: secret.digest for path, secret in settings.extras.files.secrets.items()}
-    actions = actions_for([], release) | {"sackd": [], "slurmrestd": []}
+    actions: dict[str, list[str]] = actions_for([], release) | {"sackd": [], "slurmrestd": []}
     return Cluster(
         release=release,
         account={},

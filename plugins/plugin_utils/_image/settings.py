@@ -32,6 +32,7 @@ def read_images(source: Source, settings: Settings) -> dict[str, Image]:
                 raise BadInput(f"it is a host of the cluster, so it cannot be in {GROUP}; give the image its own name.")
             value = source.value(name, VARIABLE) if VARIABLE in source.written(name) else None
             images[name] = _read(value, _accounts(source, settings))
+            _refuse_lockout(images[name], settings)
         except BadInput as error:
             verdict.errors.append(f"{name}: {error}")
     verdict.raise_if_refused()
@@ -53,6 +54,16 @@ def _read(value: Any, accounts: list[str]) -> Image:
     return Image(frozenset({"all"}.union(*(_ROLES[kind] for kind in kinds))), keys, ask, accounts)
 
 
+def _refuse_lockout(image: Image, settings: Settings) -> None:
+    """No login proves an image's gate, and -u, remote_user or ssh_config may name an account that is unknown here."""
+    access = settings.access
+    if access and access.covers(image.roles) and not (image.accounts or access.admin_users or access.admin_groups):
+        raise BadInput(
+            "with slurm_ssh_adopt, only root could log in to its nodes without a job. Name the account that Ansible "
+            "uses in ansible_user, even if it is root, or in slurm_ssh_adopt.admin_users or .admin_groups."
+        )
+
+
 def _accounts(source: Source, settings: Settings) -> list[str]:
     """One host stands for all that write the variable alike, since templating is slow."""
     hosts = [host.name for host in settings.having("compute")] or [settings.controller]
@@ -60,4 +71,4 @@ def _accounts(source: Source, settings: Settings) -> list[str]:
         str(user): host for host in hosts if settings.access and (user := source.written(host).get("ansible_user"))
     }
     names = {_input.name(source.value(host, "ansible_user"), "ansible_user") for host in written.values()}
-    return sorted(names - {"root"})
+    return sorted(names)

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._access.checks import is_gated, request_of
+from plugins.plugin_utils._access.checks import for_record, is_gated, request_of
 from plugins.plugin_utils._refusal import Refusal
 from tests.unit.plugin_utils.world import cluster_of, conf_of, established, settings_of, survey
 
@@ -65,3 +65,9 @@ def test_contain_is_a_harm_to_jobs_that_started_without_it():
     assert harm.consent == "change:PrologFlags=Contain"
     early = {"slurm_config": {"PrologFlags": "Alloc"}}
     assert not cluster_of(settings_of(slurm_ssh_adopt=True, **early), ctl=established(settings_of(**early))).harms
+
+
+def test_record_follows_the_settings_only_while_they_are_on():
+    off, on, named = (for_record(settings_of(slurm_ssh_adopt=value)) for value in (False, True, {"admin_users": "a"}))
+    assert off == {}
+    assert on and on != named

@@ -36,11 +36,12 @@ def begin(tmp_path):
     return run_of
 
 
-def planned(run):
+def planned(run, *further):
     planning.model(run)
     files = [{"path": SLURM_CONF, "source": "slurm.conf"}, {"path": MUNGE_KEY, "secret": "munge_key"}]
-    _planning.declare(run, {"hosts": ["all"], "packages": ["munge"], "files": files})
-    _planning.declare(run, {"hosts": ["compute"], "services": [{"name": "slurmd", "stage": "nodes"}]})
+    files += further
+    _planning.declare(run, {"hosts": ["all"], "packages": ["munge"], "files": files}, "config")
+    _planning.declare(run, {"hosts": ["compute"], "services": [{"name": "slurmd", "stage": "nodes"}]}, "compute")
     planning.plan(run)
     return run.get("plan")
 
@@ -84,6 +85,13 @@ def test_image_whose_install_failed_is_not_finished(begin):
     assert "img: no such package" in report(Progress(run)).failure
 
 
+def test_secret_file_stays_out_like_a_key(begin):
+    path = "/etc/slurm/token"
+    call = planned(begin(), {"path": path, "secret": path}).calls["apply"]["img"]
+    assert path not in [file["path"] for file in call["work"]["files"]]
+    assert path in call["boot"]["forbidden"]
+
+
 def test_key_is_written_when_asked(begin):
     plan = planned(begin({"keys": True}, slurm_munge_key_base64=KEY))
     assert plan.secrets == {"munge_key"}
@@ -101,6 +109,7 @@ def test_gate_keeps_the_account_that_ansible_uses_on_nodes(begin):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
+        ({"slurm_ssh_adopt": True}, "only root could log in"),
         ({"group": []}, "holds no host"),
         ({"group": ["n1"]}, "n1: it is a host of the cluster"),
         ({"image": {"role": "controller"}}, "compute or login"),
