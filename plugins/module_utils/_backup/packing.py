@@ -4,13 +4,16 @@ import os
 import time
 from typing import Any, Dict, List
 
+from .._commands import HostError
 from .._database import Database
-from . import dump, files, parts, state
+from . import dump, files, owed, parts, state
 
 
 def pack(names: List[str], scratch: str, login_uid: int) -> Dict[str, Any]:
     folder, facts = parts.transfer_folder(scratch), {"created": time.time()}
     parts.clear(scratch)
+    if parts.DUMP in names and os.path.exists(owed.WAITING_DUMP):
+        raise HostError("a restore has not finished loading the database. Run hpcops.slurm.restore again first.")
     try:
         for name in names:
             with parts.create(scratch, name, login_uid) as file:

@@ -14,6 +14,7 @@ from .traces import traces
 def look(since: float, is_node: bool) -> Dict[str, Any]:
     notes = {"state": owed.STATE_NOTE, "database": owed.DATABASE_NOTE}
     found: Dict[str, Any] = {"restored": {name: load(path).get("archive") for name, path in notes.items()}}
+    found["is_loading"] = os.path.exists(owed.WAITING_DUMP)
     return dict(found, **(traces(since) if is_node else {}))
 
 

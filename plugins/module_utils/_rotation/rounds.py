@@ -34,9 +34,14 @@ def advance(name: str, number: int, role: str, reexecutes: bool) -> None:
         keys.install(name, manifest)
         if name == "auth_key":
             _files.remove(KEY_SET)
+            manifest.note(KEY_SET, None)
     else:
         pair = [_files.read(path) or b"", keys.new_key()]
-        keys.write_like(path, KEY_SET, keys.key_set(pair if number == ACCEPT else pair[::-1]))
+        content = keys.key_set(pair if number == ACCEPT else pair[::-1])
+        keys.write_like(path, KEY_SET, content)
+        # If the host drops out here, the site.yml that catches it up removes the file.
+        manifest.note(KEY_SET, content)
+    manifest.save()
     readers = ["slurmdbd", *(["slurmd", "sackd"] if name == "auth_key" else [])]
     for service in filter(_systemd.is_active, readers):
         if service == "slurmdbd":

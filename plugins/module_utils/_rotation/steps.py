@@ -10,8 +10,9 @@ from typing import Any, Dict, Optional
 from .. import _files, _munge, _systemd, _unfinished
 from .._commands import HostError
 from .._exclusive import exclusive
-from .._layout import digest
+from .._layout import SLURM_CONF, digest
 from .._manifest import Manifest
+from .._rehearsal.settings import Settings
 from .._slurm import Controller
 from . import keys, rounds, switch
 
@@ -27,6 +28,8 @@ def begin(name: str, key: bytes) -> Dict[str, Any]:
     with exclusive():
         if name == "auth_key" and os.path.exists(rounds.KEY_SET) and not _unfinished.read():
             raise HostError(f"{rounds.KEY_SET} is not ours, and Slurm uses it in place of slurm.key. Remove it first.")
+        if not _unfinished.read():
+            _check_partitions()
         _keep(name, key, "lead")
         if name == "munge_key" and not keys.is_installed(name):
             switch.disarm()
@@ -80,6 +83,15 @@ def end() -> Dict[str, Any]:
         _unfinished.end()
         shutil.rmtree(keys.FOLDER, ignore_errors=True)
     return {}
+
+
+def _check_partitions() -> None:
+    strays = set(Controller().partitions()) - set(Settings(SLURM_CONF, {}).values("PartitionName"))
+    if strays:
+        raise HostError(
+            f"slurm.conf lacks the partition {', '.join(sorted(strays))}, which slurmctld would drop with its jobs. "
+            "Put it in slurm_partitions, or delete it."
+        )
 
 
 def _keep(name: str, key: bytes, role: str) -> None:

@@ -95,8 +95,12 @@ def plan_restore(
     begun = note["parts"] if note.get("archive") == identity else {}
     for what, host in request.targets.items():
         consent, is_there = request.consent(what), _is_there(what, surveys.of[host], request)
+        # The same command, run again to finish, must not turn back what has worked since.
+        is_restored = is_there and looks[host]["restored"][what] == identity and what not in begun
+        if is_restored and not (what == DATABASE and looks[host]["is_loading"]):
+            consent += "-again"
         is_allowed = settings.consent.covers(consent) or bool(begun.get(what))
-        if is_there and looks[host]["restored"][what] == identity and not is_allowed and what not in begun:
+        if is_restored and not is_allowed:
             plan.summary.append(f"{host}: has its {what} from this archive already. To go back to it again: {consent}")
             continue
         if is_there and what not in begun:

@@ -7,7 +7,7 @@ from .._calls import calls_for
 from .._operations import failures, is_done, lock_hosts
 from .._parts import Call
 from .._progress import Progress
-from .._run import Run
+from .._run import DONE, Run
 from .planning import Rotation
 
 _ROUNDS = {"accept": ACCEPT, "sign": SIGN, "forget": FORGET}
@@ -28,7 +28,9 @@ def hosts(progress: Progress, stage: str) -> list[str]:
     if stage in ("lock", "unlock"):
         return lock_hosts(run, "rotation", stage)
     if stage in ("end", "end_lead"):
-        if not may_end(run):
+        # While another controller still has the note, a further run needs the lead's copy of the key.
+        ends = run.outcomes("rotation.end")
+        if not may_end(run) or any(rotation.roles[host] and ends[host].status != DONE for host in ends):
             return []
         return [host for host in run.hosts_of("rotation.arm") if host not in lead] if stage == "end" else lead
     order = [*PREPARING, *CHANGING]

@@ -59,3 +59,6 @@ def test_second_run_finishes_the_first_and_does_not_turn_the_queue_back():
     half = {"archive": BACKUP.identity, "parts": {"state": False}}
     assert planned(lead=controller(conf="x"), note=half).placings
     assert not planned(lead=controller(conf="x"), restored=BACKUP.identity).placings
+    again = {"restored": BACKUP.identity}
+    assert not planned(lead=controller(conf="x"), slurm_allow=[CONSENT], **again).placings
+    assert planned(lead=controller(conf="x"), slurm_allow=[CONSENT + "-again"], **again).placings

@@ -48,6 +48,7 @@ def test_node_that_slurm_has_down_is_skipped():
         ({"n2": holding(survey("n2", member=True), "other")}, "n2: its munge key is not the cluster's"),
         ({"n2": holding(survey("n2", member=True, clock_offset=(5, 6)))}, "n2 is at least 4.0 s ahead"),
         ({"n2": survey("n2", member=True)}, "n2: its munge key did not come from site.yml"),
+        ({"n2": holding(survey("n2", member=True, files={}))}, "n2: /etc/slurm/slurm.conf has been edited"),
         ({"option": "jwt"}, "no JWT key"),
         ({"option": "jwt", "note": {"key": "munge_key", "digest": "new"}}, "munge key is half done"),
         ({"ctl": holding(controller(conf="x", version="23.11.4"), path=SECRETS["auth_key"])}, "Upgrade to 24.05"),
