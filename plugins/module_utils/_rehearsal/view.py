@@ -40,7 +40,7 @@ def seal(sockets: List[str], config_folder: str) -> None:
             if path == "/" or error.errno not in _OUT_OF_REACH:
                 raise
     kernel.mount("proc", "/proc", kernel.MS_RDONLY, b"proc")
-    kept = os.open(config_folder, os.O_PATH) if os.path.isdir(config_folder) else None
+    kept = os.open(config_folder, os.O_RDONLY) if os.path.isdir(config_folder) else None
     os.umask(0o022)
     kernel.mount("tmpfs", "/run", kind=b"tmpfs")
     os.chmod("/run", 0o755)
