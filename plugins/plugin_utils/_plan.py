@@ -8,6 +8,7 @@ from ..module_utils._lock import HOLD_REASON
 from ..module_utils._slurm import fault, is_asleep
 from ..module_utils._versions import traits
 from . import _configless, _lua_rehearsals
+from ._access.checks import for_record
 from ._changes import NODE, PARTITION, RELOAD, RESTART
 from ._declarations import Declarations, File
 from ._failover.lead import unproven
@@ -130,7 +131,7 @@ def _bookkeeping(settings: Settings, cluster: Cluster, declared: Declarations) -
         for file in declared.files
         if common.isdisjoint(file.hosts) and not _MANY.isdisjoint(file.hosts)
     }
-    record = dumps(cluster.record.stored() | stored(settings.retirement) | {"files": elsewhere})
+    record = dumps(cluster.record.stored() | stored(settings.retirement) | {"files": elsewhere | for_record(settings)})
     return [
         File(RECORD, ["all"], record, mode="0600", quiet=True),
         File(
