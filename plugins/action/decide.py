@@ -12,7 +12,7 @@ from ..plugin_utils._run import Run
 
 class ActionModule(Step):
     def step(self, run: Run) -> dict[str, Any]:
-        part, _, name = str(self._task.args["name"]).partition(".")
+        part, __, name = str(self._task.args["name"]).partition(".")
         steps = import_module(f"..plugin_utils._{part}.steps", __package__)
         try:
             lines = getattr(steps, name)(run, Variables(self), self.files())

@@ -8,7 +8,7 @@ description:
   - Runs tasks as root in a folder that holds a system's root, or behind a command such as C(podman exec).
   - A folder gets C(/proc), C(/sys), C(/dev) and the control node's C(/etc/resolv.conf) for the length of each command,
     in namespaces of its own, so no mount or process is left behind. This needs root, or C(sudo) with no password.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   folder:
     description: The absolute path of the root.
@@ -90,7 +90,9 @@ class Connection(ConnectionBase):
 
     def _run(self, script: str, given: bytes) -> subprocess.CompletedProcess[bytes]:
         try:
-            return subprocess.run([*self._way_in(), "/bin/sh", "-c", script], input=given, capture_output=True)
+            return subprocess.run(
+                [*self._way_in(), "/bin/sh", "-c", script], input=given, capture_output=True, check=False
+            )
         except OSError as error:
             raise AnsibleConnectionFailure(f"The image cannot be entered: {error}") from error
 

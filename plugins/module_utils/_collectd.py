@@ -170,7 +170,7 @@ def _restart(endpoint: Optional[Dict[str, Any]] = None) -> None:
 def _listens(address: str, port: int) -> bool:
     """collectd runs on without a plugin that could not start."""
     wanted = {f"{address}:{port}", f"[{address}]:{port}", f"*:{port}" if address == "::" else ""}
-    for _ in range(_LISTEN_SECONDS * 2):
+    for __ in range(_LISTEN_SECONDS * 2):
         sockets = must(["ss", "--listening", "--tcp", "--numeric", "--processes"]).splitlines()
         if any('"collectd"' in line and wanted.intersection(line.split()) for line in sockets):
             return True

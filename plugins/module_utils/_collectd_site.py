@@ -60,7 +60,7 @@ def loaded_plugins(texts: Dict[str, str]) -> Dict[str, str]:
 
 def _included(pattern: str, name_filter: str) -> Iterator[str]:
     for found in glob.glob(pattern):
-        below = [os.path.join(folder, name) for folder, _, names in os.walk(found) for name in names]
+        below = [os.path.join(folder, name) for folder, __, names in os.walk(found) for name in names]
         for path in below or [found]:
             name = os.path.basename(path)
             if os.path.isfile(path) and not name.startswith(".") and fnmatch.fnmatch(name, name_filter):

@@ -38,6 +38,7 @@ def run(
     try:
         done = subprocess.run(
             list(argv),
+            check=False,
             input=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

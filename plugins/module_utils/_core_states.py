@@ -17,7 +17,7 @@ _LONGEST_NAME = 127
 
 def ask(command: List[str], seconds: float) -> str:
     result = run(["sh", "-c", _WITH_STATUS, "sh", f"{seconds:g}", *command], timeout=seconds + 5)
-    text, _, status = result.stdout.rpartition("\n")
+    text, __, status = result.stdout.rpartition("\n")
     if status == "0":
         return text
     why = {

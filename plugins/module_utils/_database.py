@@ -48,7 +48,7 @@ class Database:
         options: Dict[str, Optional[str]] = {"host": self.host, "user": self.user, "password": self.password}
         if self.host != "localhost":
             options["port"] = self.settings.get("storageport")
-        for key, _, value in (item.partition("=") for item in self.settings.get("storageparameters", "").split(",")):
+        for key, __, value in (item.partition("=") for item in self.settings.get("storageparameters", "").split(",")):
             if key.lower() in _TLS_OPTIONS:
                 options[_TLS_OPTIONS[key.lower()]] = value
         with tempfile.NamedTemporaryFile("w", dir="/run", prefix="hpcops-slurm-", encoding="utf-8") as file:

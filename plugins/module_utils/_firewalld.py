@@ -26,7 +26,7 @@ def ports_in(ranges: Iterable[str]) -> Set[int]:
 
 def ranges_of(ports: Set[int]) -> List[str]:
     runs = (
-        [port for _, port in group] for _, group in groupby(enumerate(sorted(ports)), lambda pair: pair[1] - pair[0])
+        [port for __, port in group] for __, group in groupby(enumerate(sorted(ports)), lambda pair: pair[1] - pair[0])
     )
     return [str(items[0]) if len(items) == 1 else f"{items[0]}-{items[-1]}" for items in runs]
 
@@ -49,7 +49,7 @@ def survey_firewall(peers: List[Dict[str, str]]) -> Dict[str, Any]:
             zone: {layer: _tcp_ports(layers[layer].get(zone, {})) for layer in LAYERS} for zone in layers["runtime"]
         },
         # Zone -> whether it lets all those who arrive by it reach any port.
-        "arrivals": {zone: all(is_let for name, is_let in arrivals if name == zone) for zone, _ in arrivals},
+        "arrivals": {zone: all(is_let for name, is_let in arrivals if name == zone) for zone, __ in arrivals},
         "opened": opened,
         "in_use": ranges_of(listening & ports_in(item for ranges in opened.values() for item in ranges)),
     }

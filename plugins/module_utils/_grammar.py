@@ -110,8 +110,8 @@ def walk(path: str, read: Callable[[str], str]) -> Iterator[Union[Line, GrammarE
                 yield GrammarError(f"Include {name}: Slurm does not expand *; include each file by name", *place)
             elif "%c" in name and cluster is None:
                 yield GrammarError(f"Include {name}: %c needs a ClusterName line above it", *place)
-            elif any(target == open_path for open_path, _ in stack):
-                chain = " -> ".join([open_path for open_path, _ in stack] + [target])
+            elif any(target == open_path for open_path, __ in stack):
+                chain = " -> ".join([open_path for open_path, __ in stack] + [target])
                 yield IncludeLoopError(f"the includes form a loop ({chain}); remove one of them", *place)
             else:
                 try:

@@ -59,7 +59,7 @@ def fold(names: Iterable[str]) -> str:
             groups[name, False] = [""]
     return ",".join(
         prefix + numbers[0] if len(numbers) == 1 else f"{prefix}[{_ranges(numbers)}]"
-        for (prefix, _), numbers in groups.items()
+        for (prefix, __), numbers in groups.items()
     )
 
 
@@ -106,10 +106,10 @@ def _range(text: str, part: str) -> _Range:
 
 def _count(text: str, patterns: List[_Pattern]) -> int:
     total = 0
-    for _, brackets in patterns:
+    for __, brackets in patterns:
         size = 1
         for bracket in brackets:
-            size = min(size * sum(high - low + 1 for low, high, _ in bracket), MAX_NAMES + 1)
+            size = min(size * sum(high - low + 1 for low, high, __ in bracket), MAX_NAMES + 1)
         total += size
     if total > MAX_NAMES:
         raise HostlistError(f"{_shown(text)} names more than {MAX_NAMES:,} hosts, which is the limit; check its ranges")

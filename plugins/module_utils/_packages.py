@@ -55,7 +55,7 @@ def _choose(family: str, wanted: Dict[str, Any]) -> Tuple[Flavour, str]:
             if release_of(version) >= OLDEST_RELEASE and (choice is None or is_within(version, choice)):
                 return flavour, version
     needed = wanted["versions"][0] or OLDEST_RELEASE + " or later"
-    offered = ", ".join(version for _, version in offers) or "none"
+    offered = ", ".join(version for __, version in offers) or "none"
     raise HostError(
         f"No repository offers Slurm {needed}{', which the controller runs' if wanted['is_joining'] else ''} "
         f"(on offer: {offered}). Name one that does in slurm_repository, or add a slurm_builder host."

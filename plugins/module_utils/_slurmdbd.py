@@ -49,7 +49,7 @@ def register(cluster: Dict[str, Any]) -> None:
 def _align_id(name: str, ours: int, addresses: List[str]) -> None:
     """From 24.11 slurmctld stops if the two differ, and sacctmgr cannot set one."""
     database, where = Database.of(), f"WHERE name={literal(name)}"
-    known, _, holder = database.sql(f"SELECT id, control_host FROM cluster_table {where};").strip().partition("\t")
+    known, __, holder = database.sql(f"SELECT id, control_host FROM cluster_table {where};").strip().partition("\t")
     if known == str(ours):
         return
     if holder and holder not in addresses and not holder.startswith("127."):

@@ -28,7 +28,7 @@ def await_answer(listen: str) -> None:
 
 
 def _status(listen: str) -> Optional[str]:
-    host, _, port = listen.rpartition(":")
+    host, __, port = listen.rpartition(":")
     host = host.strip("[]")
     with contextlib.suppress(OSError), socket.create_connection((_ANY_ADDRESS.get(host, host), int(port)), 5) as peer:
         peer.sendall(b"GET /openapi/v3 HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")

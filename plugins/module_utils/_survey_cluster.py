@@ -98,6 +98,6 @@ def _identity(folder: str) -> Optional[Tuple[str, str]]:
         if not any(os.path.exists(os.path.join(folder, name)) for name in _STATE_FILES):
             return None
         with contextlib.suppress(PermissionError):
-            name, _, number = (read_text(os.path.join(folder, "clustername")) or "").strip().partition("|")
+            name, __, number = (read_text(os.path.join(folder, "clustername")) or "").strip().partition("|")
             return name, number
     return "", ""

@@ -75,7 +75,7 @@ def job_states(listing: str, nodes: Iterable[Node]) -> Counts:
     """The output of LIST_JOBS. The nodes' partitions are there even when they have no job."""
     items: List[Tuple[List[str], Dict[str, int]]] = [(node.partitions, {}) for node in nodes]
     for line in listing.splitlines():
-        state, _, partitions = line.partition(" ")
+        state, __, partitions = line.partition(" ")
         if not re.fullmatch(r"[A-Z_]+", state) or not partitions:
             raise ValueError(f"squeue printed {line[:80]!r}, which is no job")
         state = state.lower() if state.lower() in JOB_STATES else "other"

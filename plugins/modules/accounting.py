@@ -11,7 +11,7 @@ description:
     clears it.
   - Refuses, with nothing changed, what would strand or end a queued or running job.
   - Run it as root, on a host where C(sacctmgr) and C(squeue) work.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Can say what it would change.

@@ -8,7 +8,7 @@ short_description: Compare or apply slurm_accounting
 description:
   - Does the work of M(hpcops.slurm.accounting) in parts, around the controller's change.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: Which part.

@@ -8,7 +8,7 @@ short_description: Read a cluster and write its inventory
 description:
   - Reads one host, finds the others, or writes the files on the control node.
   - A step of the C(hpcops.slurm.adopt) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: The step.

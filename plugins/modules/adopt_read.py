@@ -8,7 +8,7 @@ short_description: Read the Slurm that someone else set up on a host
 description:
   - Reads config files and scripts, less their secrets, and asks a running slurmctld. Changes nothing.
   - A step of the C(hpcops.slurm.adopt) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   slurm_conf:
     description: The path of slurm.conf, if it is in none of the usual places.

@@ -8,7 +8,7 @@ short_description: Make a host's parts of a backup
 description:
   - Copies the state, dumps the database and packs keys and config, into files for the control node to fetch.
   - A step of the C(hpcops.slurm.backup) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   parts:
     description: The parts to make. With none, those that are there are removed.

@@ -8,7 +8,7 @@ short_description: Put a backup in place on a host
 description:
   - Looks for jobs since the backup, stops daemons, and replaces the state or leaves the dump to be loaded.
   - A step of the C(hpcops.slurm.restore) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

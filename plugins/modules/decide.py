@@ -8,7 +8,7 @@ short_description: Take a playbook's next step on the control node
 description:
   - Reads options, plans or reports, and fails the run if it is refused or went wrong.
   - A step of the C(hpcops.slurm.backup) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   name:
     description: The step, as PART.STEP.

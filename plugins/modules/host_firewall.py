@@ -8,7 +8,7 @@ short_description: Open or close Slurm's ports in firewalld
 description:
   - Changes the runtime and the permanent configuration, with no reload.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   action:
     description: What to do with the ports.

@@ -8,7 +8,7 @@ short_description: Stop a retired host's daemons and remove its keys
 description:
   - Also removes the copies of the keys that this collection keeps on the host.
   - A step of the C(hpcops.slurm.retire) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   further:
     description: The paths of the site's own secret files.

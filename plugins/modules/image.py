@@ -8,7 +8,7 @@ short_description: Begin or end the preparation of node images
 description:
   - Reads the group C(slurm_image), or says how the run went.
   - A step of the C(hpcops.slurm.image) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: Which of the two.

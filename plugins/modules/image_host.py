@@ -8,7 +8,7 @@ short_description: Survey or finish a node image
 description:
   - With O(questions), reads the image. With O(work), writes its files, enables its units and removes its keys.
   - A step of the C(hpcops.slurm.image) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   questions:
     description: What the settings make worth looking for.

@@ -8,7 +8,7 @@ short_description: Do a host's part in a key rotation
 description:
   - Keeps the new key, and switches to it at the agreed moment or round by round.
   - A step of the C(hpcops.slurm.rotate_keys) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

@@ -8,7 +8,7 @@ short_description: Take Slurm nodes out of service, or put them back
 description:
   - Changes only the nodes whose state or reason differs, all in one call.
   - Run it as root, on a host where C(scontrol) works.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Can say what it would change.

@@ -8,7 +8,7 @@ short_description: Drain nodes and wait for their jobs
 description:
   - Returns the jobs, reservations and partitions that depend on the nodes.
   - A step of the C(hpcops.slurm.retire) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   nodes:
     description: The nodes.

@@ -10,7 +10,7 @@ description:
     alone.
   - A reservation whose end has passed is not made again.
   - Run it as root, on a host where C(scontrol) works.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Can say what it would change, though not whether Slurm will find the nodes free.

@@ -8,7 +8,7 @@ short_description: Drain the nodes that are to be retired
 description:
   - Waits for their jobs, and says which are left.
   - A step of the C(hpcops.slurm.retire) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -8,7 +8,7 @@ short_description: Switch pam_slurm_adopt on or off for sshd
 description:
   - Edits C(/etc/pam.d/sshd). The host puts the previous file back by itself, unless a new login confirms the change.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: Whether to make the change, to confirm it or to take it back.

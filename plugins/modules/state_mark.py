@@ -8,7 +8,7 @@ short_description: Prove that controllers share their state folder
 description:
   - Leaves a token in StateSaveLocation, looks for it, or takes it away.
   - A step of the C(hpcops.slurm.site) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do with the token.

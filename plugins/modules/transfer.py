@@ -8,7 +8,7 @@ short_description: Do one host's part in a stage that moves an archive's parts
 description:
   - Runs the stage's modules, and copies the files that they name to or from the control node.
   - A step of the C(hpcops.slurm.backup) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   name:
     description: The stage.

@@ -8,7 +8,7 @@ short_description: Plan an upgrade, follow it, and report on it
 description:
   - Decides on the control node what each host is to do, and waits for the database's conversion.
   - A step of the C(hpcops.slurm.upgrade) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

@@ -8,7 +8,7 @@ short_description: Do a controller's bookkeeping for an upgrade
 description:
   - Writes the journal, changes the time-outs, and keeps new jobs off nodes until their new slurmd has registered.
   - A step of the C(hpcops.slurm.upgrade) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

@@ -8,7 +8,7 @@ short_description: Move one host to the Slurm that it has fetched
 description:
   - Stops the daemons, installs the packages and the Lua SPANK plugin, and starts the daemons whose turn it is.
   - A step of the C(hpcops.slurm.upgrade) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

@@ -8,7 +8,7 @@ short_description: Fetch and try a new Slurm without installing it
 description:
   - Downloads and unpacks the packages, compiles the Lua SPANK plugin for them, and rehearses their daemons.
   - A step of the C(hpcops.slurm.upgrade) playbook. It is internal, and may change in any release.
-author: hpcops.slurm maintainers
+author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   step:
     description: What to do.

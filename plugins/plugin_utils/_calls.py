@@ -108,7 +108,7 @@ def _verify(progress: Progress, after_rollback: bool) -> Call:
     if after_rollback:
         before, verified = run.get("surveys").live_nodes, run.outcomes("verify").get(progress.controller)
         faults = verified.results[0]["faults"] if verified and verified.status == DONE else {}
-        worked = [node for node, (host, _) in plan.expected.items() if host in plan.healthy and node in before]
+        worked = [node for node, (host, __) in plan.expected.items() if host in plan.healthy and node in before]
         arguments["expected"] = dict.fromkeys(worked)
         arguments["revive"] = [
             node for node in worked if "invalid" in faults.get(node, "") and not before[node]["reason"]

@@ -115,11 +115,11 @@ def config_files(settings: Settings, site: Site) -> ConfigFiles:
         hosts = [[Entry("SlurmctldHost", str(host), "the group slurm_controller")] for host in site.controllers]
         repeated = [*hosts, *repeated]
     # Slurm needs ClusterName above an Include that uses it, and nodes above the sets that name them.
-    single = [[entry] for _, entry in sorted(keys.items())]
+    single = [[entry] for __, entry in sorted(keys.items())]
     simple, records = ([line for line in repeated if (len(line) > 1) == wanted] for wanted in (False, True))
     lines = {
         "slurm.conf": [*single, *simple, *node_lines(site.nodes), *records, *_partition_lines(settings, site, keys)],
-        "cgroup.conf": [[entry] for _, entry in sorted(_cgroup_keys(settings, site).items())],
+        "cgroup.conf": [[entry] for __, entry in sorted(_cgroup_keys(settings, site).items())],
         "gres.conf": [*settings.gres, *gres_lines(settings, site.gpus)],
     }
     if site.databases:

@@ -88,7 +88,7 @@ def slurmdbd_lines(settings: Settings, databases: list[Server], cluster: Entries
         settings.control.slurmdbd,
     )
     keys |= _jwt_flags(settings, keys)
-    return [*([entry] for _, entry in sorted(keys.items())), [Entry("Include", DATABASE_PASSWORD, _GROUP)]]
+    return [*([entry] for __, entry in sorted(keys.items())), [Entry("Include", DATABASE_PASSWORD, _GROUP)]]
 
 
 def _jwt_flags(settings: Settings, keys: Entries) -> Entries:

@@ -97,7 +97,7 @@ def discover(settings: Settings, surveys: dict[str, Survey], known: Record, verd
             nodes[name] = old
             altered += [(name, difference)] if difference else []
     if altered:
-        consent = allow_option("hardware:" + name for name, _ in altered)
+        consent = allow_option("hardware:" + name for name, __ in altered)
         verdict.warnings += [
             *by_message(altered),
             f"slurm.conf keeps what was known. To take the new hardware: {consent}",

@@ -164,7 +164,7 @@ def told_to_roles(
 
 def assumed_files(settings: Settings, release: str) -> ConfigFiles:
     """With no host at hand."""
-    nodes, _ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
+    nodes, __ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     servers = assumed_servers(settings)
     site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
     return config_files(settings, site)

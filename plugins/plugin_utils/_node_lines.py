@@ -63,7 +63,7 @@ def node_lines(nodes: dict[str, Entries]) -> list[list[Entry]]:
             for key, entry in nodes[ordered[0]].items()
         ]
         lines.append((natural_key(ordered[0]), [Entry("NodeName", hostlist, f"the node {hostlist}"), *entries]))
-    return [line for _, line in sorted(lines)]
+    return [line for __, line in sorted(lines)]
 
 
 def number(keys: Entries, key: str, default: int = 1) -> int:
@@ -81,7 +81,7 @@ def _discovered(node: Node, stated: Overrides) -> Entries:
     """What discovery adds to the stated keys without contradicting them."""
     found: dict[str, object] = dict(node.hardware)
     given = merged(stated)
-    threads, sockets, cores, _ = node.layout
+    threads, sockets, cores, __ = node.layout
     if _LAYOUT & set(given):
         del found["CPUs"]
         if {"boards", "socketsperboard"} & set(given):

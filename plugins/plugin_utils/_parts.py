@@ -22,5 +22,5 @@ class Part(Protocol):
 
 
 def part_of(stage: str) -> tuple[Part, str]:
-    name, _, own_name = stage.partition(".")
+    name, __, own_name = stage.partition(".")
     return cast(Part, import_module(f"._{name}.stages", __package__)), own_name

@@ -27,7 +27,7 @@ class Consent:
     def of(cls, items: Iterable[str]) -> "Consent":
         given = set()
         for item in items:
-            kind, _, subjects = item.partition(":")
+            kind, __, subjects = item.partition(":")
             given.add(item)
             try:
                 given.update(f"{kind}:{subject}" for subject in expand(subjects))
@@ -71,7 +71,7 @@ def allow_option(harms: Iterable[str]) -> str:
     """The command-line option that accepts these harms, with those of many nodes folded."""
     subjects: dict[str, list[str]] = {}
     for harm in dict.fromkeys(harms):
-        kind, _, subject = harm.partition(":")
+        kind, __, subject = harm.partition(":")
         subjects.setdefault(kind, []).append(subject)
     items = []
     for kind, names in subjects.items():

@@ -18,10 +18,10 @@ def judge(outcomes: dict[str, Outcome], plan: Plan, cluster: Cluster, controller
         for host, outcome in outcomes.items()
         for index, daemon in enumerate(plan.calls["rehearse"][host]["daemons"])
     ]
-    passed = {daemon for _, daemon, result in tried if not result["fatal"] and not result["unable"]}
-    refused = {daemon for _, daemon, result in tried if result["fatal"]}
+    passed = {daemon for __, daemon, result in tried if not result["fatal"] and not result["unable"]}
+    refused = {daemon for __, daemon, result in tried if result["fatal"]}
     # With no rehearsal due, the files are the ones that Slurm runs already.
-    untried = {daemon for _, daemon, _ in tried} - passed if cluster.changes or refused else set()
+    untried = {daemon for _host, daemon, _result in tried} - passed if cluster.changes or refused else set()
     verdict.errors += [doubt.message for doubt in cluster.doubts if doubt.daemon in untried or refused]
 
     for host, daemon, result in tried:

@@ -28,7 +28,7 @@ def _fail_on(value: Any) -> frozenset[str]:
     where = "slurm_status.fail"
     try:
         if isinstance(value, list) or str(value).strip().lower() in PROBLEMS:
-            kinds = frozenset(str(item).strip().lower() for item, _ in _input.sequence(value, where))
+            kinds = frozenset(str(item).strip().lower() for item, __ in _input.sequence(value, where))
             if kinds <= set(PROBLEMS):
                 return kinds
         return UNHEALTHY if _input.boolean(value, where) else frozenset()

@@ -39,7 +39,7 @@ def parse(text: str, name: str) -> List[Rule]:
     for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), 1):
         first = first if written else number
         written += line
-        content, comment, _ = line.partition("#")
+        content, comment, __ = line.partition("#")
         content = content.strip()
         if content.endswith("\\") and not comment:
             meant += content[:-1] + " "

@@ -61,7 +61,7 @@ def check_host(request: Dict[str, Any]) -> List[str]:
     result = run(["sshd", "-T"])
     if result.rc != 0:
         return [f"sshd's settings were not checked, since `sshd -T` says: {result.output[-200:]}"]
-    settings = {key: value for key, _, value in (line.partition(" ") for line in result.stdout.splitlines())}
+    settings = {key: value for key, __, value in (line.partition(" ") for line in result.stdout.splitlines())}
     if settings.get("usepam") != "yes":
         raise HostError("sshd has `UsePAM no`. Set `UsePAM yes` yourself, since that changes who can log in.")
     if settings.get("pamservicename", "sshd") != "sshd":

@@ -86,7 +86,7 @@ class Writer(NamedTuple):
             )
         )
         lines, parent = [f"Cluster - '{self.cluster}'"], None
-        for _, key, _, new in placed:
+        for __, key, _old, new in placed:
             fields = {field: value for field, value in new.items() if field not in ("Parent", "Coordinators")}
             if parent != (key.account or new.get("Parent", ROOT)):
                 parent = key.account or new.get("Parent", ROOT)
@@ -102,12 +102,12 @@ class Writer(NamedTuple):
 
     def _modify(self, changes: List[Change], before: Records, fields: Set[str]) -> Iterator[Command]:
         groups: Dict[Tuple[str, str, Tuple[Words, ...]], List[Key]] = {}
-        for _, key, old, new in changes:
+        for __, key, old, new in changes:
             chosen = {field: value for field, value in new.items() if field in fields}
             if chosen:
                 groups.setdefault((key.kind, key.partition, _steps(old, chosen, before.get(key, {}))), []).append(key)
-        accounts = _accounts_of_users(before) if any(kind == ASSOCIATION for kind, _, _ in groups) else {}
-        for (kind, _, steps), group in groups.items():
+        accounts = _accounts_of_users(before) if any(kind == ASSOCIATION for kind, *__ in groups) else {}
+        for (kind, __, steps), group in groups.items():
             for where in self._conditions(group, accounts):
                 for words in steps:
                     yield Command(("modify", USER if kind == ASSOCIATION else kind, "where", *where, "set", *words))
@@ -138,7 +138,7 @@ class Writer(NamedTuple):
         for key in gone:
             if key.kind == ACCOUNT:
                 levels.setdefault(len(list(tree.lineage(key))), []).append(key.name)
-        for _, names in sorted(levels.items(), reverse=True):
+        for __, names in sorted(levels.items(), reverse=True):
             for chunk in self._names(ACCOUNT, names):
                 yield Command(("delete", ACCOUNT, "where", chunk, *([here] if self.is_shared else [])))
         for chunk in self._names(QOS, (key.name for key in gone if key.kind == QOS)):
@@ -146,7 +146,7 @@ class Writer(NamedTuple):
 
     def _conditions(self, group: List[Key], accounts: Dict[Tuple[str, str], Set[str]]) -> Iterator[Words]:
         """Conditions that match these records, which are of one kind and partition, and no others."""
-        kind, _, _, partition = group[0]
+        kind, __, __, partition = group[0]
         here = () if kind == QOS else (f"cluster={self.cluster}",)
         if kind != ASSOCIATION:
             yield from ((chunk, *here) for chunk in self._names(kind, (key.name for key in group)))
@@ -154,7 +154,7 @@ class Writer(NamedTuple):
         chosen = _accounts_of_users(group)
         every = {key.account for key in group}
         batches: Dict[str, List[str]] = {}
-        for (user, _), own in chosen.items():
+        for (user, __), own in chosen.items():
             is_exact = len(every) <= _NAMES_PER_COMMAND and accounts[user, partition] & every == own
             batches.setdefault("" if is_exact else joined(own), []).append(user)
         for listed, users in batches.items():

@@ -132,7 +132,7 @@ class _Reading:
             if folded not in takes:
                 # Hints are slow, and only the first errors are shown.
                 near = difflib.get_close_matches(folded, takes, 1, 0.7) if len(self.errors) < 50 else []
-                known = ", ".join(sorted(key for key, _ in takes.values()))
+                known = ", ".join(sorted(key for key, __ in takes.values()))
                 mend = f"did you mean {takes[near[0]][0]}?" if near else f"it takes {known}."
                 self.errors.append(f"{where} has no key {written!r}; {mend}")
                 continue

@@ -27,7 +27,7 @@ _HOST_KEYS = re.compile(
 
 
 def read_host(slurm_conf: Optional[str]) -> Dict[str, Any]:
-    family, _ = _platforms.detect()
+    family, __ = _platforms.detect()
     packages = MANAGERS[family].installed(_platforms.all_packages(family))
     flavour, processes, units = _platforms.installed_flavour(family, packages), _processes(), _systemd.states(_DAEMONS)
     path = next((path for path in (slurm_conf, *_PLACES) if path and os.path.isfile(path)), None)

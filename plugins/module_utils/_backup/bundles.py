@@ -5,7 +5,7 @@ import gzip
 import os
 import pwd
 import tarfile
-from typing import IO, Any, Iterator, Tuple
+from typing import IO, Any, Iterator, Tuple, cast
 
 from .._commands import HostError
 from .parts import CHUNK
@@ -39,6 +39,4 @@ def members(source: IO[bytes]) -> Iterator[Tuple[tarfile.TarInfo, IO[bytes]]]:
         for member in bundle:
             if not member.isreg() or {"", ".", ".."} & set(member.name.split("/")):
                 raise HostError(f"{member.name!r} is not a plain file with a plain relative path")
-            content = bundle.extractfile(member)
-            assert content
-            yield member, content
+            yield member, cast(IO[bytes], bundle.extractfile(member))

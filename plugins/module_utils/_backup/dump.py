@@ -4,7 +4,7 @@ import contextlib
 import gzip
 import subprocess
 import tempfile
-from typing import IO, Any, Iterator, List
+from typing import IO, Any, Iterator, List, cast
 
 from .._commands import HostError
 from .._database import Database, identifier
@@ -51,8 +51,7 @@ def _piped(database: Database, program: str, options: List[str], reads: bool) ->
         process = subprocess.Popen(
             ["sh", "-c", program, "sh", *login, *options], stdin=stdin, stdout=stdout, stderr=errors
         )
-        pipe = process.stdout or process.stdin
-        assert pipe
+        pipe = cast(IO[bytes], process.stdout or process.stdin)
         # A client that has stopped reading says why below.
         with contextlib.suppress(BrokenPipeError), pipe:
             yield pipe

@@ -12,7 +12,7 @@ from . import bundles
 
 def pack(sink: Any) -> None:
     paths = {*SECRETS.values(), MANIFEST, RECORD, APPLIED_CONF, *Manifest().files}
-    paths.update(os.path.join(folder, name) for folder, _, names in os.walk(CONFIG_FOLDER) for name in names)
+    paths.update(os.path.join(folder, name) for folder, __, names in os.walk(CONFIG_FOLDER) for name in names)
     with bundles.writing(sink) as bundle:
         for path in sorted(filter(os.path.isfile, paths)):
             with open(path, "rb") as file:

@@ -31,7 +31,7 @@ def capture(sink: Any) -> Dict[str, Any]:
     if live.answers:
         live.ask_for_save()
         with as_owner_of(folder):
-            if not any(state.wait_for_save(folder, before) for _ in range(_SAVES_AWAITED)):
+            if not any(state.wait_for_save(folder, before) for __ in range(_SAVES_AWAITED)):
                 raise HostError(f"slurmctld does not save its queue in {folder}. Is that full? See slurmctld's log.")
     header = pack(folder, sink)
     if not header:

@@ -39,7 +39,7 @@ def check_flags(document: Document) -> Iterator[Finding]:
     # These have a key Flags too, with words that the tables lack.
     if document.kind in ("burst_buffer.conf", "helpers.conf"):
         return
-    for setting, line_kind, _ in document.written:
+    for setting, line_kind, __ in document.written:
         if (not line_kind or setting.key in _ON_LINES) and vocabulary.has_flags(setting.key, document.release):
             for item in [setting.value] if setting.key in _ONE_WORD else setting.items:
                 yield from _check_flag(setting, item, document.release)

@@ -69,7 +69,7 @@ def needs_of(document: Document) -> Iterator[Need]:
 
 
 def check_programs(conf: Document) -> Iterator[Finding]:
-    for setting, _ in _programs(conf):
+    for setting, __ in _programs(conf):
         may_be_bare = setting.key in _BARE_SINCE and conf.release >= _BARE_SINCE[setting.key]
         if setting.value and not setting.value.startswith("/") and not may_be_bare:
             fatal = setting.key.endswith("Slurmctld") and conf.release >= "23.11"
@@ -82,7 +82,7 @@ def _programs(document: Document) -> Iterator[Tuple[Setting, Tuple[str, ...]]]:
         roles["RebootProgram"] = CONTROLLER
     if document.value("JobCompType") == "jobcomp/script":
         roles["JobCompLoc"] = CONTROLLER
-    for setting, _, _ in document.written:
+    for setting, __, __ in document.written:
         if setting.key in roles:
             yield setting, roles[setting.key]
 

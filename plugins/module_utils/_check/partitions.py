@@ -28,7 +28,7 @@ def check_partitions(conf: Document, nodes: Nodes) -> Iterator[Finding]:
     for record in conf.lines("PartitionName"):
         yield from _check_limits(record)
     if not conf.unread:
-        for setting, _, _ in conf.written:
+        for setting, __, __ in conf.written:
             if setting.key in ("TRESBillingWeights", "TRESWeights") or (
                 setting.key == "PriorityWeightTRES" and is_multifactor(conf)
             ):
@@ -92,7 +92,7 @@ def _check_weights(setting: Setting, conf: Document) -> Iterator[Finding]:
     if "gres/gpu" in tracked and conf.release >= "23.02":
         tracked |= {"gres/gpumem", "gres/gpuutil"}
     for item in setting.items:
-        name, _, weight = item.partition("=")
+        name, __, weight = item.partition("=")
         if not re.match(r"[-+.0-9]", weight):
             yield setting.error("bad-value", f"{item} in {setting.key} is not valid; write NAME=NUMBER")
         # slurmdbd's burst buffer and network TRES are not listed in slurm.conf.

@@ -107,7 +107,7 @@ def named_plugins(document: Document) -> Iterator[Plugin]:
 
 def check_plugins(document: Document) -> Iterator[Finding]:
     release = document.release
-    for name, family, _, setting in named_plugins(document):
+    for name, family, __, setting in named_plugins(document):
         words = vocabulary.plugins(family)
         choices = tuple(f"{family}/{short}" for short in words.names(release))
         if name in choices or name == "mpi/pmix":

@@ -102,7 +102,7 @@ class _Reader:
 
     def _swallowed_key(self, setting: Setting, line_kind: str) -> str:
         """The key that became this setting's value, as in "Features= Weight=5"."""
-        name, equals, _ = setting.value.partition("=")
+        name, equals, __ = setting.value.partition("=")
         free_text = setting.key.endswith(("Reason", "Pass", "Parameters"))
         words = vocabulary.keys(self._document.kind, line_kind)
         return name if equals and not free_text and words.latest(name) else ""

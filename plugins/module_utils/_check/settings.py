@@ -83,7 +83,7 @@ def _single_settings(conf: Document) -> Iterator[Finding]:
             yield at(key).error("conflict", f"{key} holds both {one} and {other}; keep one")
     yield from _at_most_one(at("TaskPluginParam"), ["none", "sockets", "cores", "threads"])
     yield from _at_most_one(at("SelectTypeParameters"), [*_CONSUMABLES, "cr_memory"])
-    for setting, _, _ in conf.written:
+    for setting, __, __ in conf.written:
         if setting.key == "PreemptMode":
             yield from _at_most_one(setting, list(_PREEMPTIONS))
             yield from _at_most_one(setting, ["gang", "within"])

@@ -74,7 +74,7 @@ def keys(file_kind: str, line_kind: str = "") -> Words:
 @lru_cache(maxsize=None)
 def line_kinds(file_kind: str) -> Tuple[str, ...]:
     """The kinds of line in a file; "" stands for a plain setting."""
-    return tuple(sorted({line for file, line, *_ in tables.KEYS if file == file_kind}))
+    return tuple(sorted({line for file, line, *__ in tables.KEYS if file == file_kind}))
 
 
 @lru_cache(maxsize=None)

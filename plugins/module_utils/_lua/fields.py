@@ -37,7 +37,7 @@ def check_fields(program: Program, release: str, extra: Mapping[str, Set[str]]) 
     uses = [use for use in program.members(*OWNERS) if not any(use[2] in extra[owner] for owner in use[1])]
     # Only a request hands what is set to Slurm. The others keep it as any table does.
     kept = {(owner, name) for node, owners, name in uses if node.is_target for owner in owners if owner != "request"}
-    tested = {name for node, _, name in uses if node.is_tested}
+    tested = {name for node, __, name in uses if node.is_tested}
     for node, owners, name in uses:
         problem = None
         if node.is_target and owners == ["request"]:
@@ -100,9 +100,9 @@ def check_walks(program: Program) -> Iterator[Finding]:
 
 def check_slurm_names(program: Program, release: str, extra: Mapping[str, Set[str]]) -> Iterator[Finding]:
     uses = list(program.members("slurm"))
-    known = {*types("slurm", release), *extra["slurm"], *(name for node, _, name in uses if node.is_target)}
-    probed = {name for node, _, name in uses if node.is_tested and not _is_compared(node)}
-    for node, _, name in uses:
+    known = {*types("slurm", release), *extra["slurm"], *(name for node, __, name in uses if node.is_target)}
+    probed = {name for node, __, name in uses if node.is_tested and not _is_compared(node)}
+    for node, __, name in uses:
         if name not in known:
             elsewhere, advice = explain("slurm", name, release, _PATCHED)
             if not (elsewhere and name in probed):

@@ -25,7 +25,7 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
-def check_formats(program: Program, risk: Callable[[Node], Risk] = lambda _: Risk()) -> Iterator[Finding]:
+def check_formats(program: Program, risk: Callable[[Node], Risk] = lambda __: Risk()) -> Iterator[Finding]:
     for call, template, values in _format_calls(program):
         text = string(template)
         if text is not None:

@@ -29,7 +29,7 @@ class _Parser:
     def __init__(self, path: str, all_tokens: List[Token], lua: str, scopes: Scopes) -> None:
         self.path, self.tokens, self.lua, self.scopes = path, all_tokens, lua, scopes
         self.position = self.depth = 0
-        self.kind, _, self.line = all_tokens[0]
+        self.kind, __, self.line = all_tokens[0]
         self.is_vararg = True
         self.nodes: List[Node] = []
 
@@ -40,7 +40,7 @@ class _Parser:
     def take(self) -> Any:
         value = self.tokens[self.position].value
         self.position += self.kind != "<eof>"
-        self.kind, _, self.line = self.tokens[self.position]
+        self.kind, __, self.line = self.tokens[self.position]
         return value
 
     def accept(self, kind: str) -> bool:

@@ -43,8 +43,8 @@ def _resembles_hook(name: str) -> bool:
 def check_names(program: Program) -> Iterator[Finding]:
     for owner, names in (("SPANK", CONSTANTS + LOGGERS), ("handle", (*HANDLE_FIELDS, *METHODS))):
         uses = list(program.members(owner))
-        added = {name for node, _, name in uses if node.is_target or _is_probed(node)}
-        for node, _, name in uses:
+        added = {name for node, __, name in uses if node.is_target or _is_probed(node)}
+        for node, __, name in uses:
             call = node.parent if node.parent.kind == "call" and node.parent.kids[0] is node else None
             if name not in names and name not in added:
                 effect = "raises an error" if call else "means success" if node.parent.kind == "return" else "is nil"

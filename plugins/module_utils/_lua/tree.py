@@ -126,7 +126,7 @@ def pieces(node: Node) -> List[Node]:
     """The operands of a concatenation, looking through variables that are set once."""
     found: List[Node] = []
     stack = [node]
-    for _ in range(500):
+    for __ in range(500):
         if not stack:
             break
         piece = stack.pop()

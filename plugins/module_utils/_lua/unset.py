@@ -27,7 +27,7 @@ class Request:
             if name:
                 self._uses.setdefault(name, []).append(node)
         self._guards: Dict[str, Dict[Node, int]] = {}  # the first line in each function that tests or sets a field
-        writes = [(_ALIASES.get(name, name), node) for node, _, name in program.members("request") if node.is_target]
+        writes = [(_ALIASES.get(name, name), node) for node, __, name in program.members("request") if node.is_target]
         tests = [(name, node) for name, nodes in self._uses.items() for node in nodes if node.is_tested]
         for name, node in sorted(writes + tests, key=lambda pair: -pair[1].line):
             self._guards.setdefault(name, {})[node.function] = node.line
@@ -90,7 +90,7 @@ class Request:
     def _large_counts_too(self, node: Node) -> bool:
         """As in `limit == nil or limit > 60`, which holds for NO_VAL."""
         whole = node.parent
-        for _ in range(_NEARBY):
+        for __ in range(_NEARBY):
             if whole.parent.kind == "paren" or (whole.parent.kind == "binary" and whole.parent.value == "or"):
                 whole = whole.parent
         parts = (part for part in islice(whole.walk(), _NEARBY**2) if part.kind == "binary")

@@ -54,7 +54,7 @@ def primary_name(settings: Settings, hostname: str) -> str:
 
 def _against_live_queue(stage: Stage, live: LiveController, first: jobs.Queue, stamp: state.Stamp) -> Verdict:
     """The saved state lags the live queue by seconds, so copy it again until it covers the jobs seen at first."""
-    for _ in range(_MAX_COPIES):
+    for __ in range(_MAX_COPIES):
         outcome = _perform(stage, state.copy(live.state_folder))
         if outcome.fatal:
             return Verdict(fatal=outcome.fatal, jobs=_unfinished(first))

@@ -41,7 +41,7 @@ class Settings:
     def option(self, key: str, name: str) -> str:
         """The value of `name=` in a setting that lists options."""
         options = (item.partition("=") for item in self.get(key).split(","))
-        return next((value for found, _, value in options if found.lower() == name), "")
+        return next((value for found, __, value in options if found.lower() == name), "")
 
     def beside(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.path), name)

@@ -43,7 +43,7 @@ def for_controller(settings: Settings, known_tres: bytes) -> Dict[str, str]:
         ),
     }
     changes = _programs()
-    changes["SlurmSchedLogFile"] = lambda _: WORK + "/scheduler.log"
+    changes["SlurmSchedLogFile"] = lambda __: WORK + "/scheduler.log"
     job_log = settings.get("JobCompType").lower()
     if job_log == "jobcomp/filetxt":
         forced["JobCompLoc"] = WORK + "/jobs.log"
@@ -72,8 +72,8 @@ def for_commands(settings: Settings) -> Dict[str, str]:
     primary = (settings.values("SlurmctldHost") or [""])[0]
     changes: Dict[str, Callable[[str], str]] = {
         "SlurmctldHost": lambda value: f"{value.split('(')[0]}({OWN_ADDRESS})" if value == primary else value,
-        "SlurmctldAddr": lambda _: OWN_ADDRESS,
-        "ControlAddr": lambda _: OWN_ADDRESS,
+        "SlurmctldAddr": lambda __: OWN_ADDRESS,
+        "ControlAddr": lambda __: OWN_ADDRESS,
         "SlurmctldParameters": lambda value: re.sub("(?i)rl_enable", "rl_log_freq=-1", value),
     }
     return settings.edited({"MessageTimeout": "100"}, changes)

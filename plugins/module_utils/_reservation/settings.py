@@ -33,7 +33,7 @@ _PURGE_DEFAULT = "5"
 def _flags(value: Any) -> str:
     found = set()
     for item in values.items(value, "a list of flags"):
-        name, _, wait = item.partition("=")
+        name, __, wait = item.partition("=")
         flag = _flag(name)
         found.add(f"{flag}={values.exact_time(wait or _PURGE_DEFAULT)}" if flag == "PURGE_COMP" else flag)
     return ",".join(sorted(found))
@@ -107,10 +107,10 @@ def stated(options: Dict[str, Any]) -> Settings:
 
 def listed(line: str) -> Settings:
     """One line of `scontrol --oneliner show reservations`."""
-    line, _, comment = line.partition(" Comment=")
+    line, __, comment = line.partition(" Comment=")
     found = {key: "" if value == "(null)" else value for key, value in re.findall(r"(?:^| )(\w+)=(\S*)", line)}
     flags = set(values.items(found["Flags"], ""))
-    settings = {key: found.get(key, "") for key, _ in OPTIONS.values()}
+    settings = {key: found.get(key, "") for key, __ in OPTIONS.values()}
     settings.update({key: ",".join(sorted(values.items(found[key], ""))) for key in ("Users", "Groups", "Accounts")})
     settings.update(Nodes=_nodes(found["Nodes"]), Licenses=_licenses(found["Licenses"]), Comment=comment.strip())
     settings.update(Flags=",".join(sorted(flags.difference(_SET_BY_SLURM))))

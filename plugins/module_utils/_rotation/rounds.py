@@ -71,7 +71,7 @@ def _renew_controller(manifest: Manifest, reexecutes: bool) -> None:
 def _reload(service: str) -> None:
     """Unlike a restart, it keeps the socket through which jobs get credentials. It ends in a new process."""
     written = int(time.clock_gettime(_CLOCK_BOOTTIME) * os.sysconf("SC_CLK_TCK"))
-    for _ in range(_RELOADS):
+    for __ in range(_RELOADS):
         must(["systemctl", "reload", service], timeout=120)
         deadline = time.monotonic() + _RELOAD_SECONDS
         while time.monotonic() < deadline:

@@ -66,7 +66,7 @@ class Packages:
         if changing:
             source.download(changing)
             self._format.unpack(TREE)
-            for folder, _, _ in os.walk(TREE):
+            for folder, __, __ in os.walk(TREE):
                 os.chmod(folder, 0o755)
         store(FETCHED, {"request": dict(request, versions=None), "version": version, "packages": packages})
         return version

@@ -85,7 +85,7 @@ class Census:
                 turns[kind] += 1
                 nodes.append((turns[kind], member))
         servers = [member for member in self.members if member.role != "compute" and member.address]
-        chosen = [member for _, member in sorted(nodes, key=lambda item: item[0])[:MOST_NODES_SOUGHT]]
+        chosen = [member for __, member in sorted(nodes, key=lambda item: item[0])[:MOST_NODES_SOUGHT]]
         found = {self.host_of(member): self.connection(member) for member in (*chosen, *servers)}
         return {host: connection for host, connection in found.items() if host not in self.given}
 

@@ -90,7 +90,7 @@ def _inventory(draft: Draft) -> str:
 def ranges(names: set[str]) -> Iterator[str]:
     """In Ansible's notation, which has one range in a bracket, with ends of one width if they are padded."""
     for prefix, body, single in re.findall(r"([^,\[]*)\[([^\]]*)\]|([^,]+)", fold(names)):
-        for first, _, last in (part.partition("-") for part in body.split(",")):
+        for first, __, last in (part.partition("-") for part in body.split(",")):
             if not last:
                 yield single or prefix + first
             elif first.startswith("0") and 1 < len(first) != len(last):

@@ -25,7 +25,7 @@ def add_slurm_conf(draft: Draft, conf: Conf, release: str, effective: dict[str, 
     for lines in conf.repeated.values():
         items = [record(line) if line[0].key.lower() in RECORD_KEYS else line[0].value for line in lines]
         config[lines[0][0].key] = items[0] if len(items) == 1 and isinstance(items[0], str) else items
-    for _, pair in sorted(conf.keys.items()):
+    for __, pair in sorted(conf.keys.items()):
         is_long = len(pair.value) > _LONG_LIST and has_flags(pair.key, release) and not isinstance(pair.value, Vaulted)
         flags = pair.value.split(",")
         config[pair.key] = flags if is_long and all(flag == flag.strip() for flag in flags) else typed(pair)
@@ -47,7 +47,7 @@ def add_slurm_conf(draft: Draft, conf: Conf, release: str, effective: dict[str, 
 
 
 def plain_keys(conf: Conf) -> dict[str, Any]:
-    return {pair.key: typed(pair) for _, pair in sorted(conf.keys.items())}
+    return {pair.key: typed(pair) for __, pair in sorted(conf.keys.items())}
 
 
 def gres_entries(lines: Lines) -> list[dict[str, Any]]:

@@ -45,7 +45,7 @@ class Extras:
     @property
     def needed_programs(self) -> list[str]:
         """What the survey is to look for."""
-        return sorted({program.needs for program, _ in self.programs})
+        return sorted({program.needs for program, __ in self.programs})
 
     @property
     def deployed_programs(self) -> list[str]:

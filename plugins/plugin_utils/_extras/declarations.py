@@ -16,14 +16,14 @@ _EXECUTABLE = "0755"
 
 def script_texts(extras: Extras, index: dict[str, Any]) -> dict[str, str | None]:
     """By path. They reach the declarations as sources, so that Ansible never takes them for templates."""
-    return {path: text for path, text, _ in _scripts(extras, index)}
+    return {path: text for path, text, __ in _scripts(extras, index)}
 
 
 def scripts(extras: Extras, index: dict[str, Any]) -> Declared:
     """No daemon need hear of these: each is read anew whenever it runs."""
     return [
         {"path": path, "source": path, "hosts": [role], "mode": _EXECUTABLE}
-        for path, _, role in _scripts(extras, index)
+        for path, __, role in _scripts(extras, index)
     ]
 
 

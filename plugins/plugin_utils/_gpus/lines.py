@@ -45,7 +45,7 @@ def gres_lines(settings: Settings, nodes: dict[str, Gpus]) -> list[list[Entry]]:
 
 
 def slurmd_drop_in(settings: Settings, nodes: dict[str, Gpus]) -> str | None:
-    vendors = {device.vendor for _, gpus, _ in _ours(settings, nodes) for device in gpus.devices}
+    vendors = {device.vendor for _host, gpus, _stated in _ours(settings, nodes) for device in gpus.devices}
     return _DROP_IN if NVIDIA in vendors else None
 
 
@@ -65,7 +65,7 @@ def assumed_gpus(settings: Settings) -> dict[str, Gpus]:
     """Where no host is asked, nodes have the GPUs that their Gres states."""
     statements, nodes = Statements(settings), {}
     for host in settings.having("compute"):
-        if types := [name for name, count in statements.of(host).wanted for _ in range(count)]:
+        if types := [name for name, count in statements.of(host).wanted for __ in range(count)]:
             nodes[host.node_name] = Gpus(tuple(Device(NVIDIA, name, f"/dev/nvidia{n}") for n, name in enumerate(types)))
     return nodes
 
@@ -84,14 +84,14 @@ def _ours(settings: Settings, nodes: dict[str, Gpus]) -> list[tuple[str, Gpus, S
 
 def _lines(gpus: Gpus, stated: Statement) -> tuple[_Line, ...]:
     chosen = _chosen(gpus, stated.wanted)
-    is_whole = len(chosen) == len(gpus.devices) and sum(count for _, count in stated.wanted) <= len(chosen)
+    is_whole = len(chosen) == len(gpus.devices) and sum(count for __, count in stated.wanted) <= len(chosen)
     if gpus.detector and stated.may_detect and is_whole and all(name.lower() in one.type for name, one in chosen):
         return ((("AutoDetect", gpus.detector),),)
     # Slurm wants the same flags on all of a node's lines.
-    flags = ",".join(sorted({_FLAGS[device.vendor] for _, device in chosen}))
+    flags = ",".join(sorted({_FLAGS[device.vendor] for __, device in chosen}))
     lines = []
     for (name, is_mig), run in groupby(chosen, lambda item: (item[0], "," in item[1].files)):
-        files = [device.files for _, device in run]
+        files = [device.files for __, device in run]
         places = [("MultipleFiles", item) for item in files] if is_mig else [("File", fold_in_order(files))]
         lines += [(("Name", "gpu"), *([("Type", name)] if name else []), place, ("Flags", flags)) for place in places]
     return tuple(lines)

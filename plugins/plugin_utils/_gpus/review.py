@@ -52,7 +52,7 @@ def review_gpus(settings: Settings, surveys: Surveys, known: Record, verdict: Ve
             review.nodes[name] = kept
     verdict.warnings += by_message(notes)
     if altered:
-        consent = allow_option("hardware:" + name for name, _ in altered)
+        consent = allow_option("hardware:" + name for name, __ in altered)
         verdict.warnings += [*by_message(altered), f"Slurm keeps the GPUs that it knew. To take the change: {consent}"]
     _check_ownership(settings, surveys, review, verdict)
     return review

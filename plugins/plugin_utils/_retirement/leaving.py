@@ -106,7 +106,7 @@ def _less(entry: Entry, gone: frozenset[str]) -> Entry | None:
         lists = [(expand(names), number) for names, number in re.findall(r"([^:]+)(?::(\d+))?", entry.value)]
     except HostlistError:
         return entry
-    if all(gone.isdisjoint(names) for names, _ in lists):
+    if all(gone.isdisjoint(names) for names, __ in lists):
         return entry
     kept = [(fold(set(names) - gone), number) for names, number in lists]
     value = ",".join(f"{names}:{number}" if number else names for names, number in kept if names)

@@ -77,7 +77,7 @@ def check_steps(fetched: Fetched, release: str, verdict: Verdict) -> None:
                 doomed[job, old].append(host)
     lines = [f"  {job} on {fold(hosts)} began under Slurm {old}" for (job, old), hosts in sorted(doomed.items())]
     heading = f"Slurm {release} cannot talk to the slurmstepd of these jobs, and would end them. Wait for them:"
-    verdict.harm(["job_loss:" + job for job, _ in doomed], _listed(heading, lines))
+    verdict.harm(["job_loss:" + job for job, __ in doomed], _listed(heading, lines))
 
 
 def plan_rehearsals(settings: Settings, surveys: Surveys, moving: list[str]) -> dict[str, dict[str, Any]]:

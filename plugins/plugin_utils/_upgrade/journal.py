@@ -50,7 +50,7 @@ def left_behind(surveys: Surveys) -> set[str]:
         return set()
 
     def is_behind(survey: Survey) -> bool:
-        wanted = journal.versions.get(system_of(survey), journal.new.split("-")[0])
+        wanted = journal.versions.get(system_of(survey), journal.new.partition("-")[0])
         return bool(survey["version"]) and "controller" not in survey and _order(survey["version"]) < _order(wanted)
 
     return {host for host in journal.skipped if host in surveys.of and is_behind(surveys.of[host])}

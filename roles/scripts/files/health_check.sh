@@ -1,3 +1,4 @@
+# shellcheck shell=sh disable=SC2154 # The runner sets its variables above this.
 # Slurm ignores a health check's exit status, so this drains the node. The check is "$@".
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
