@@ -6,7 +6,7 @@ from typing import Any, Dict, Iterable, List, Optional
 
 from . import _systemd
 from ._client import IN_CHARGE, Controllers, UnnamedFile
-from ._commands import Result, must, run
+from ._commands import TIMED_OUT, HostError, Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
 from ._usage import LIST_NODES, read_nodes
@@ -74,7 +74,9 @@ class Controller:
 
     def hold(self, jobs: List[int]) -> None:
         """Owners may release them. One that runs is held if it is requeued; one that has ended is no error."""
-        run(["scontrol", "uhold", ",".join(map(str, jobs))], timeout=120, env=self._env)
+        result = run(["scontrol", "uhold", ",".join(map(str, jobs))], timeout=120, env=self._env)
+        if result.rc == TIMED_OUT or re.search("Unable to contact|timed out|Zero Bytes", result.output):
+            raise HostError("jobs that may have run already could not be held: " + result.output[-300:])
 
     def keep_down(self) -> None:
         """Drain the nodes that an administrator set down, which a reconfigure would return to service."""
