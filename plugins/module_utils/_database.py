@@ -67,9 +67,11 @@ class Database:
         return result.stdout
 
     def check_login(self) -> None:
-        """slurmdbd makes a database that is missing, so only the login must work."""
+        """Also make the database, if the account may: some builds of slurmdbd die where they have to."""
         with self.client_options() as options:
             result = _client(options, "SELECT 1;")
+            if result.rc == 0:
+                _client(options, f"CREATE DATABASE IF NOT EXISTS {identifier(self.name)};")
         if result.rc != 0:
             raise HostError(
                 f"{self.user} cannot log in to the database server {self.host}: {result.output}\n"

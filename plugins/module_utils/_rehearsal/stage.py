@@ -60,7 +60,7 @@ class Stage:
             self._lay_files(prepare())
             self._lay_accounts()
             network.start(hostname)
-            for folder in (WORK, STATE, "/run/slurm", "/run/slurmctld"):
+            for folder in (WORK, STATE, "/run/slurm", "/run/slurmctld", "/run/slurmdbd"):
                 view.make_folder(folder, self.uid)
             kernel.limit_capabilities()
             self._start_authentication()
