@@ -10,7 +10,7 @@ from .packages import Packages, discard
 
 
 def switch(
-    repository: Optional[Dict[str, str]], plugin: Optional[Dict[str, Any]], services: List[Dict[str, Any]]
+    repository: Optional[Dict[str, str]], plugin: Optional[Dict[str, Any]], services: List[Dict[str, Any]], version: str
 ) -> List[str]:
     """Return the daemons that it stopped. `services` are those that may run already; the others wait their turn."""
     packages, stopped = Packages(), []
@@ -24,6 +24,8 @@ def switch(
             if packages.pending() == pending and packages.version:
                 daemons.start(services)
             raise
+    if packages.version != version:
+        raise HostError(f"it has Slurm {packages.version}, and its download of {version} has gone. Run again.")
     if plugin:
         # By a rename, so that running steps keep the one that they have loaded.
         supply, path = plugin["supply"], packages.plugin_path(plugin["path"])

@@ -25,7 +25,9 @@ def raised(text: str, seconds: Dict[str, int]) -> str:
 
 
 def restored(text: str) -> str:
-    return re.sub("(?m)^" + re.escape(_SET_ASIDE), "", text.partition(_HEADING)[0])
+    """Whatever an administrator has appended meanwhile stays."""
+    text = re.sub(re.escape(_HEADING) + r"(Slurm(ctl)?dTimeout=\d+\n)*", "", text)
+    return re.sub("(?m)^" + re.escape(_SET_ASIDE), "", text)
 
 
 def set_on_disk(seconds: Dict[str, int]) -> None:

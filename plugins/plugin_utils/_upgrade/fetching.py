@@ -78,6 +78,7 @@ def switch_call(run: Run, host: str, services: list[dict[str, Any]]) -> Call:
         "repository": run.get("upgrade/fetch", host)["request"]["repository"],
         "plugin": plugin and {key: plugin[key] for key in ("build", "path", "supply")},
         "services": services,
+        "version": run.get("outcomes/" + FETCH, host).results[0]["version"],
     }
     return Call("upgrade_host", {"step": "switch", "details": details})
 

@@ -45,6 +45,14 @@ def report(run: Run) -> Report:
 
 def _way_on(run: Run) -> list[str]:
     lines = [f"Running jobs go on, and the time-outs stay raised. Mend the cause, then: {journal(run).command}"]
+    stages = run.get("upgrade/course").stages
+    for first, last, words in (
+        ("database", "convert", "slurmdbd may be stopped until then, so sacct fails."),
+        ("halt_primary", "start_primary", "slurmctld is stopped on all controllers until then: no job can start."),
+    ):
+        ended = [run.get("outcomes/upgrade." + last, host) for host in stages[last]]
+        if run.hosts_of("upgrade." + first) and not all(one and one.status == DONE for one in ended):
+            lines.append(words)
     if run.get("upgrade/bad_batch"):
         lines.append("To leave a bad node behind, first: scontrol update NodeName=NAME State=DOWN Reason=upgrade")
     return lines

@@ -43,7 +43,7 @@ def make_scope(settings: Settings, surveys: Surveys, options: Options, silent: d
     """`silent` says of each host that has no part in the run why not."""
     verdict, last = Verdict(settings.consent), Journal.of(surveys)
     journal = last if last.is_open else Journal()
-    down = {host for host in settings.hosts if _is_down(settings, surveys, journal, host)}
+    down = {host for host in settings.hosts if _is_down(settings, surveys, journal, host, host in silent)}
     present = [host for host in settings.hosts if host not in silent]
     hosts = [host for host in present if surveys.of[host]["manifest"]["services"] or surveys.of[host]["version"]]
 
@@ -70,12 +70,13 @@ def _is_held(node: dict[str, Any] | None) -> bool:
     return bool(node and node["reason"] == REASON)
 
 
-def _is_down(settings: Settings, surveys: Surveys, journal: Journal, name: str) -> bool:
+def _is_down(settings: Settings, surveys: Surveys, journal: Journal, name: str, is_silent: bool) -> bool:
     host = settings.hosts[name]
     if "compute" not in host.roles or host.roles & _MORE_THAN_A_NODE:
         return False
     if not surveys.live_nodes:
-        return name in journal.skipped
+        # No dead node may keep an interrupted upgrade from starting slurmctld again.
+        return name in journal.skipped or (is_silent and journal.is_open)
     # One that Slurm does not know has never answered.
     node = surveys.live_nodes.get(host.node_name)
     if not node or re.search(r"\bDOWN|POWERED_DOWN|FUTURE", node["state"]):

@@ -24,6 +24,7 @@ def test_time_outs_only_rise_and_come_back_to_the_byte():
         new = raised(text, SECONDS)
         assert restored(new) == raised(new, {}) == text
         assert raised(new, SECONDS) == new
+        assert restored(new + "NodeName=n9\n") == text + "NodeName=n9\n"
         for key, wanted in SECONDS.items():
             old = stated.get(key, DEFAULTS[key])
             assert values_in(new)(key) == [str(old and max(old, wanted))]

@@ -97,6 +97,13 @@ def test_a_node_that_slurm_has_down_may_be_missing(state):
     assert (scope.hosts, scope.absent) == (["ctl", "n1"], ["n2"])
 
 
+def test_with_the_controllers_stopped_a_dead_node_does_not_block_the_rest():
+    settings = settings_of(slurm_version="26.05")
+    surveys = surveys_of(settings, journal=OPEN)
+    surveys.controller["controller"]["nodes"] = None
+    assert make_scope(settings, surveys, read_options({}), {"n2": "no route"}).down == {"n2"}
+
+
 def test_a_node_that_the_upgrade_broke_is_not_taken_for_down_and_comes_first():
     broken = {"n2": {"state": "IDLE+DRAIN+NOT_RESPONDING", "started": None, "reason": REASON}}
     assert not scope_of(nodes=broken, journal=OPEN).down
