@@ -8,7 +8,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/collections
 ENV := .venv/installed
 
 .NOTPARALLEL:
-.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old bench bench-scale docs
+.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old test-long bench bench-scale docs
 
 help: ## List these targets
 	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*##/\t/' | expand -t 16
@@ -33,7 +33,7 @@ demo-down: $(ENV) ## Remove the demo cluster
 
 test: lint unit scenario ## Lint, types, unit tests and the default scenario
 
-test-all: test test-slurm test-layouts test-safety test-old ## Every test
+test-all: test test-slurm test-layouts test-safety test-old ## Every feature
 
 lint: $(ENV) ## ruff, mypy and ansible-lint
 	$(BIN)/ruff check
@@ -56,10 +56,13 @@ test-layouts: image ## Other shapes of cluster, and hosts that are not fit for o
 test-safety: image ## Mistakes and failures on a cluster with jobs
 	$(BIN)/molecule test --scenario-name safety
 
-test-old: ## The default and safety scenarios on Slurm 22.05
+test-old: ## The default scenario on Slurm 22.05
 	$(MAKE) scenario LAB_IMAGE=bookworm
+
+test-long: test-recovery-long ## What test-all has no time for: more on Slurm 22.05, and more of restore and rotate_keys
 	@# Of the stages to kill a run in, only those that apply differ between releases.
 	PYTEST_ADDOPTS="-k 'not is_finished_by_the_next or Apply'" $(MAKE) test-safety LAB_IMAGE=bookworm
+	$(MAKE) test-control test-adoption LAB_IMAGE=bookworm
 
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)

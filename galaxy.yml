@@ -1,6 +1,6 @@
 namespace: hpcops
 name: slurm
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 description: Build, deploy and operate Slurm clusters without harming the jobs that run on them.
 authors:
