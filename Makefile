@@ -53,16 +53,17 @@ test-slurm: image ## The checker and the rehearsal against real Slurm 24.11 and 
 test-layouts: image ## Other shapes of cluster, and hosts that are not fit for one
 	$(BIN)/pytest --verbose tests/cluster/layouts
 
+# Of the stages to kill a run in, test-long has the rest.
+SAFETY_TESTS ?= not is_finished_by_the_next or controller or Hold
 test-safety: image ## Mistakes and failures on a cluster with jobs
-	$(BIN)/molecule test --scenario-name safety
+	PYTEST_ADDOPTS="-k '$(SAFETY_TESTS)'" $(BIN)/molecule test --scenario-name safety
 
-test-old: ## The default scenario on Slurm 22.05
-	$(MAKE) scenario LAB_IMAGE=bookworm
+test-old: ## The default scenario on Slurm 22.05, as far as its hosts and jobs
+	PYTEST_ADDOPTS="-k 'test_hosts or test_jobs'" $(MAKE) scenario LAB_IMAGE=bookworm
 
-test-long: test-recovery-long ## What test-all has no time for: more on Slurm 22.05, and more of restore and rotate_keys
-	@# Of the stages to kill a run in, only those that apply differ between releases.
-	PYTEST_ADDOPTS="-k 'not is_finished_by_the_next or Apply'" $(MAKE) test-safety LAB_IMAGE=bookworm
-	$(MAKE) test-control test-adoption LAB_IMAGE=bookworm
+test-long: test-recovery-long ## What test-all has no time for: kills at every stage, and the scenarios on Slurm 22.05
+	$(MAKE) test-safety SAFETY_TESTS=is_finished_by_the_next
+	$(MAKE) scenario test-safety test-control test-adoption LAB_IMAGE=bookworm
 
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
