@@ -27,9 +27,10 @@ def test_a_rebuild_with_a_pause_and_a_node_that_is_down(cluster):
     queue, (old,) = cluster.queue(), cluster.versions()
     cluster.aim_at(repositories.REBUILD, "24.11")
     cluster.variables["slurm_upgrade"] = {"pause": True}
-    cluster.sh("ctl", "scontrol update NodeName=n02 State=DOWN Reason=repairs")
     # Were it powered off, each start of slurmctld would wait for its name.
     cluster.sh("n02", "systemctl kill --kill-whom=all ssh; systemctl stop ssh slurmd")
+    # Only now, since any answer to a ping would return it to service.
+    cluster.sh("ctl", "scontrol update NodeName=n02 State=DOWN Reason=repairs")
 
     began = time.time()
     assert "Paused after n01" in cluster.site(playbook=UPGRADE)
