@@ -10,7 +10,7 @@ from plugins.module_utils._check import ERROR, check_files, host_needs, vocabula
 from plugins.module_utils._grammar import Pair, render
 from plugins.module_utils._hostlist import HostlistError, expand, fold
 from tests.slurm.mutations import added, listed_cases, random_case, topology_cases
-from tests.slurm.verdicts import SLURMDBD_CONF, disagreements, install_slurmdbd, slurm_verdicts, valid_files
+from tests.slurm.verdicts import SLURMDBD_CONF, disagreements, slurm_verdicts, valid_files
 
 SHOW_HOSTNAMES = """
 import json, subprocess
@@ -117,7 +117,6 @@ def test_seeded_mutations(slurm_host, files):
 
 
 def test_slurmdbd_conf(slurm_host):
-    install_slurmdbd(slurm_host)
     rng = random.Random(5)
     files = {"slurmdbd.conf": SLURMDBD_CONF}
     mutations = [random_case(rng, files, slurm_host.version) for _ in range(40)]

@@ -1,10 +1,8 @@
 """Valid files to start from, and real Slurm's verdict on changed ones."""
 
 import json
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from lab.shell import output
 from plugins.module_utils._check import ERROR, check_files
 
 WORKERS = 4
@@ -31,28 +29,11 @@ PidFile=/var/spool/slurmdbd.pid
 StorageType=accounting_storage/mysql
 StoragePass=correct-horse
 """
-_DOWNLOAD_SLURMDBD = """
-cp /etc/apt/sources.online /etc/apt/sources.list
-mkdir -p /debs/partial
-cd /debs
-apt-get update -o Acquire::Languages=none >&2
-apt-get install -yd --no-install-recommends -o Dir::Cache::archives=/debs slurmdbd slurm-wlm-mysql-plugin >&2
-tar -c ./*.deb
-"""
 
 
 def valid_files(version):
     cgroup_plugin = "cgroup/v1" if version == "22.05" else "disabled"
     return {"slurm.conf": SLURM_CONF, "gres.conf": GRES_CONF, "cgroup.conf": f"CgroupPlugin={cgroup_plugin}\n"}
-
-
-def install_slurmdbd(slurm_host):
-    """The lab's hosts have neither slurmdbd nor a network, so a second container of the same image downloads it."""
-    image = output("docker", "inspect", "--format", "{{.Image}}", slurm_host.container)
-    download = ["docker", "run", "--rm", "--pull", "never", image, "sh", "-ec", _DOWNLOAD_SLURMDBD]
-    packages = subprocess.run(download, check=True, stdout=subprocess.PIPE).stdout
-    subprocess.run(["docker", "exec", "-i", slurm_host.container, "tar", "-xC", "/srv"], input=packages, check=True)
-    slurm_host.run("dpkg --install /srv/*.deb")
 
 
 def slurm_verdicts(slurm_host, cases):
