@@ -68,9 +68,8 @@ test-long: test-recovery-long ## What test-all has no time for: kills at every s
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
 
-bench-scale: image ## Time check, the plan and the rehearsal at 10,000 nodes
+bench-scale: $(ENV) ## Time check and the plan at 10,000 hosts
 	$(BIN)/python -m tests.bench.scale
-	$(BIN)/python -m tests.bench.rehearsal
 
 docs: $(ENV) ## Write the generated docs again
 	$(BIN)/python -m tools.write_reference
