@@ -33,8 +33,7 @@ options:
   users:
     description:
       - Each has a C(name) and C(accounts), and may have C(DefaultAccount), C(AdminLevel), C(Partition) and the keys
-        of an
-        association, which hold in all of those accounts.
+        of an association, which hold in all of those accounts.
       - An item of C(accounts) is a name, or a mapping with C(name), C(Partition) and keys for that association alone.
     type: list
     elements: raw

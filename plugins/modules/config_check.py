@@ -7,7 +7,8 @@ module: config_check
 short_description: Find what Slurm would refuse or ignore in its config files
 version_added: 0.1.0
 description:
-  - Checks C(slurm.conf), C(gres.conf), C(cgroup.conf), C(topology.conf) and C(slurmdbd.conf), each by itself and
+  - Checks C(slurm.conf), C(gres.conf), C(cgroup.conf), C(topology.conf), C(slurmdbd.conf), C(acct_gather.conf),
+    C(burst_buffer.conf), C(helpers.conf), C(job_container.conf), C(mpi.conf) and C(oci.conf), each by itself and
     against the others, and reports all findings at once.
   - An error is something that Slurm refuses or that does harm, and it fails the task. What Slurm merely ignores is a
     warning.
@@ -15,23 +16,14 @@ description:
 options:
   path:
     description:
-      - The file to check. Its name tells its kind, so it must hold one of the five names, as C(slurm.conf.new) does.
+      - The file to check. Its name tells its kind, so it must hold one of those names, as C(slurm.conf.new) does.
       - Its includes and the other kinds of file beside it are checked too. A folder stands for the files in it.
     type: path
     required: true
-  slurm_version:
-    description:
-      - The Slurm that must run the files, such as V("24.11") or V("24.11.5"). Write it in quotes.
-      - The default is the version of a Slurm daemon on the host, or else the newest release that the checker knows.
-    type: str
-attributes:
-  check_mode:
-    description: Runs the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no difference to show.
-    support: none
+extends_documentation_fragment:
+  - hpcops.slurm.checker
 notes:
+  - The host's version is that of a Slurm daemon on it, so give O(slurm_version) on a host that has only the clients.
   - Where the version in question is installed, a key or plugin of C(slurm.conf) that it takes is never called unknown.
   - Programs, accounts and hardware that the files name are not looked for. The C(hpcops.slurm.site) playbook does that.
   - A hostlist may name a million hosts, and a file may have 64 MiB.

@@ -11,10 +11,10 @@ description:
 author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   hosts:
-    description: The roles of the hosts that get each item which names none itself.
+    description:
+      - The roles of the hosts that get each item which names none itself, such as V(all) or V(controller).
     type: list
     elements: str
-    choices: [all, controller, compute, login, submit]
   packages:
     description: Components, which stand for packages of each operating system.
     type: list

@@ -15,24 +15,14 @@ options:
     description: The file. Those that it includes are checked too.
     type: path
     required: true
-  slurm_version:
-    description:
-      - The Slurm to judge by, such as V("24.11") or V("24.11.5"). Write it in quotes.
-      - The default is the version on the host, or else the newest release that the checker knows.
-    type: str
   plugin_dirs:
     description:
       - Where a plugin without a full path is looked for.
       - The default is C(PluginDir) of the C(slurm.conf) beside the file, or else the installed Slurm's own folder.
     type: list
     elements: path
-attributes:
-  check_mode:
-    description: Runs the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no difference to show.
-    support: none
+extends_documentation_fragment:
+  - hpcops.slurm.checker
 notes:
   - Each plugin is opened in a child process, which runs its library constructors but none of its hooks.
   - A fault in an optional plugin is a warning. So is a missing or unloadable plugin on a host without Slurm.
