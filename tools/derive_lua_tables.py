@@ -6,12 +6,11 @@
 Give one source for each release from 22.05 on. Only names and types are taken from them.
 """
 
-import argparse
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .derive_tables import Fact, Tree, function, read_tree, rows, version_of
+from .derive_tables import Fact, Tree, function, main, rows, version_of
 
 OUTPUT = Path(__file__).parents[1] / "plugins/module_utils/_lua/tables.py"
 PLUGIN = "src/plugins/job_submit/lua/job_submit_lua.c"
@@ -82,14 +81,5 @@ def render(trees: Iterator[Tree]) -> str:
     return "\n".join([*lines, *rows(by_release), ")", ""])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sources", nargs="+", help="source folders, or tags with --git")
-    parser.add_argument("--git", metavar="CLONE", help="a clone of Slurm's repository")
-    parser.add_argument("--output", type=Path, default=OUTPUT)
-    args = parser.parse_args()
-    args.output.write_text(render(read_tree(source, args.git) for source in args.sources))
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, OUTPUT, render)

@@ -12,7 +12,7 @@ import subprocess
 import tarfile
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -203,14 +203,14 @@ def render(trees: Iterator[Tree]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(description: str | None, output: Path, make_text: Callable[[Iterator[Tree]], str]) -> None:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sources", nargs="+", help="source folders, or tags with --git")
     parser.add_argument("--git", metavar="CLONE", help="a clone of Slurm's repository")
-    parser.add_argument("--output", type=Path, default=OUTPUT)
+    parser.add_argument("--output", type=Path, default=output)
     args = parser.parse_args()
-    args.output.write_text(render(read_tree(source, args.git) for source in args.sources))
+    args.output.write_text(make_text(read_tree(source, args.git) for source in args.sources))
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, OUTPUT, render)

@@ -17,9 +17,9 @@ from ._build_releases import GPU_VERSIONS, UPSTREAM
 from ._input import Files
 from ._inventory import Source
 from ._refusal import BadInput, Verdict
+from ._spank_scripts import SOURCE_FOLDER
 from ._variables import BUILDER_GROUP
 
-_SPANK_LUA = Path(__file__).resolve().parents[2] / "src" / "spank-lua"
 _SOURCE_KEYS = ("version", "url", "path", "sha256")
 _TUNING_KEYS = ("patches", "configure_options", "rpmbuild_options")
 _KEYS = (
@@ -106,7 +106,7 @@ def read_build(value: Any, files: Files) -> BuildSettings:
     request = Request(
         slurm=_component("slurm", top.part("slurm", _SOURCE_KEYS), top, files, local),
         pmix=_component("pmix", pmix, pmix, files, local) if "pmix" in features else None,
-        spank_lua=[_local_file(path, local) for path in sorted(_SPANK_LUA.iterdir()) if "spank_lua" in features],
+        spank_lua=[_local_file(path, local) for path in sorted(SOURCE_FOLDER.iterdir()) if "spank_lua" in features],
         features=features,
         gpu_files={name: found for name, found in gpu_files.items() if name in features},
         release=top.text("release", r"[0-9][A-Za-z0-9._+]{0,39}", "a digit, then only letters, digits and . + _"),

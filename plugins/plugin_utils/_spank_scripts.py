@@ -10,7 +10,7 @@ from . import _input, _lines
 from ._input import Files
 from ._refusal import BadInput, Verdict
 
-SOURCE_FOLDER = Path(__file__).parents[2] / "src" / "spank-lua"
+SOURCE_FOLDER = Path(__file__).resolve().parents[2] / "src" / "spank-lua"
 SCRIPT_FOLDER = CONFIG_FOLDER + "/lua.d"
 LUA_CONF = CONFIG_FOLDER + "/plugstack.conf.d/lua.conf"
 _DEMO = "demo.lua"

@@ -101,7 +101,7 @@ def check_walks(program: Program) -> Iterator[Finding]:
 def check_slurm_names(program: Program, release: str, extra: Mapping[str, Set[str]]) -> Iterator[Finding]:
     uses = list(program.members("slurm"))
     known = {*types("slurm", release), *extra["slurm"], *(name for node, __, name in uses if node.is_target)}
-    probed = {name for node, __, name in uses if node.is_tested and not _is_compared(node)}
+    probed = {name for node, __, name in uses if node.is_probed}
     for node, __, name in uses:
         if name not in known:
             elsewhere, advice = explain("slurm", name, release, _PATCHED)
@@ -110,8 +110,3 @@ def check_slurm_names(program: Program, release: str, extra: Mapping[str, Set[st
                 effect = "raises an error" if node.parent.kind == "call" and node.parent.kids[0] is node else effect
                 message = f"Slurm {release} has no slurm.{name}, so this {effect}; {advice}"
                 yield program.finding(node, WARNING if name in probed else ERROR, "unknown-name", message)
-
-
-def _is_compared(node: Node) -> bool:
-    parent = node.parent
-    return parent.value in ("==", "~=") and not any(kid.is_nil for kid in parent.kids)

@@ -43,7 +43,7 @@ def _resembles_hook(name: str) -> bool:
 def check_names(program: Program) -> Iterator[Finding]:
     for owner, names in (("SPANK", CONSTANTS + LOGGERS), ("handle", (*HANDLE_FIELDS, *METHODS))):
         uses = list(program.members(owner))
-        added = {name for node, __, name in uses if node.is_target or _is_probed(node)}
+        added = {name for node, __, name in uses if node.is_target or node.is_probed}
         for node, __, name in uses:
             call = node.parent if node.parent.kind == "call" and node.parent.kids[0] is node else None
             if name not in names and name not in added:
@@ -59,10 +59,6 @@ def check_names(program: Program) -> Iterator[Finding]:
     for node in program.all("binary"):
         if node.value in ("==", "~="):
             yield from _check_context(program, node)
-
-
-def _is_probed(node: Node) -> bool:
-    return node.is_tested and (node.parent.value not in ("==", "~=") or any(kid.is_nil for kid in node.parent.kids))
 
 
 def _check_method(program: Program, call: Node, name: str) -> Iterator[Finding]:

@@ -100,6 +100,12 @@ class Node:
         is_operand = parent.kind in ("unary", "binary") and parent.value in ("not", "==", "~=")
         return is_operand or parent.kind in ("if", "while", "repeat")
 
+    @property
+    def is_probed(self) -> bool:
+        """Whether the script asks here only if the value is there."""
+        parent = self.parent
+        return self.is_tested and (parent.value not in ("==", "~=") or any(kid.is_nil for kid in parent.kids))
+
 
 def returns(function: Node) -> List[Node]:
     return [node for node in function.walk() if node.kind == "return"]
