@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from ..module_utils._build.features import FEATURES
 from ..module_utils._build.request import LARGEST_FILE, Component, Container, File, GpuFiles, Request, sha256_of
@@ -26,7 +25,6 @@ _KEYS = (
     *("slurm", "pmix", "nvml", "rsmi", "features", "release", "container", "packages", "repositories"),
     *("directory", "jobs", "signing_key", "signing_passphrase", *_TUNING_KEYS),
 )
-_URL = (r"(https?|file)://[^\s@/]*/\S*", "an https, http or file URL with no password in it")
 _FOLDER = (r"(/[A-Za-z0-9_.+-]+)+/?", "an absolute path of letters, digits and . + - _")
 
 
@@ -55,6 +53,13 @@ class _Record:
         if isinstance(self.values.get(key), float):
             raise BadInput(f"{self.where}.{key} is the number {self.values[key]}, which loses a final 0; quote it.")
         return _input.text(self.values[key], f"{self.where}.{key}", pattern, expected) if key in self.values else None
+
+    def url(self, key: str) -> str | None:
+        """The message does not show a wrong one, which may hold a password or a token."""
+        try:
+            return self.text(key, r"(https?|file)://[^\s@/]*/\S*", "a URL")
+        except BadInput:
+            raise BadInput(f"{self.where}.{key} must be an https, http or file URL with no password in it.") from None
 
     def items(self, key: str) -> list[tuple[Any, str]]:
         return _input.sequence(self.values.get(key), f"{self.where}.{key}")
@@ -127,7 +132,7 @@ def _component(name: str, source: _Record, tuning: _Record, files: Files, local:
     version = source.text("version", r"[0-9]+\.[0-9]+\.[0-9]+", f'a whole version, such as "{default}"')
     if name == "slurm" and version and not OLDEST_RELEASE <= release_of(version) <= version:
         raise BadInput(f"{source.where}.version is {version!r}; make it {OLDEST_RELEASE}.0 or later.")
-    url = source.text("url", *_URL)
+    url = source.url("url")
     given = source.text("sha256", r"(?i)(sha256:)?[0-9a-f]{64}", "the 64 digits that `sha256sum` prints")
     sha256 = given and given[-64:].lower()
     if "path" not in source.values:
@@ -164,12 +169,17 @@ def _download(name: str, where: str, version: str | None, url: str | None, sha25
             upstream.checksums[version],
         )
     else:
+        tarball = _without_query(url) if url else upstream.release_url.format(version=version)
         raise BadInput(
-            f"{where} lacks 'sha256'; add the checksum of {url or upstream.release_url.format(version=version)}. "
+            f"{where} lacks 'sha256'; add the checksum of {tarball}. "
             f"These versions need neither a checksum nor a url: {', '.join(upstream.checksums)}."
         )
-    # A query may hold a token, and the name goes into the manifest.
-    return File(urlsplit(url)._replace(query="").geturl(), sha256, url)
+    return File(_without_query(url), sha256, url)
+
+
+def _without_query(url: str) -> str:
+    """For messages and the manifest, as a query may hold a token."""
+    return url.partition("?")[0]
 
 
 def _gpu_files(top: _Record, name: str) -> GpuFiles:
@@ -181,8 +191,8 @@ def _gpu_files(top: _Record, name: str) -> GpuFiles:
         raise BadInput(f"{fields.where}.path names files that are there already; remove it, or the other keys.")
     return GpuFiles(
         fields.text(key, pattern, f'a version such as "{default}"') or default,
-        fields.text("repository", *_URL),
-        fields.text("gpg_key", *_URL),
+        fields.url("repository"),
+        fields.url("gpg_key"),
         path and os.path.normpath(path),
     )
 

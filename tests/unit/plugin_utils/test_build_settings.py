@@ -123,3 +123,17 @@ def test_any_value_is_refused_or_survives_the_trip_to_the_builder():
         assert decode(json.loads(json.dumps(encode(found)))) == found
         assert all(len(file.sha256) == 64 for file in found.files())
     assert 100 < accepted < 1900
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"slurm": {"url": "https://me:hunter2@a.example/s.tar", "sha256": SHA}},
+        {"slurm": {"url": "https://a.example/s.tar?token=hunter2"}},
+        {"nvml": {"repository": "https://me:hunter2@a.example/cuda"}},
+    ],
+)
+def test_a_refusal_shows_no_secret_of_a_url(value):
+    with pytest.raises(BadInput) as refusal:
+        request(value)
+    assert "hunter2" not in str(refusal.value)
