@@ -12,6 +12,14 @@ _FROM_5_3 = ("|", "~", "&")
 _BLOCK_ENDS = ("end", "else", "elseif", "until", "<eof>")
 _LITERALS = {"nil": None, "true": True, "false": False}
 _MAX_DEPTH = 200
+_HINTS = {
+    "!": "; Lua writes ~= and not",
+    "&": "; Lua writes and",
+    "|": "; Lua writes or",
+    "\u00a0": "; retype this no-break space",
+    **dict.fromkeys("\u2018\u2019\u201c\u201d", "; retype this curly quote"),
+    **dict.fromkeys("\0\ufffd", "; save the file as UTF-8"),
+}
 
 
 def parse(path: str, text: str, lua: str, global_variables: Dict[str, Variable]) -> List[Node]:
@@ -54,7 +62,7 @@ class _Parser:
 
     def error(self, message: str) -> LuaSyntaxError:
         near = str(self.tokens[self.position].value)[:30]
-        hint = {"!": "; Lua writes ~= and not", "&": "; Lua writes and", "|": "; Lua writes or"}.get(self.kind, "")
+        hint = _HINTS.get(self.kind, "")
         return LuaSyntaxError(self.line, f"{message} near {near!a}{hint}")
 
     def descend(self) -> None:

@@ -39,6 +39,10 @@ class Stack:
 
     def _load(self, path: str, text: str, above: Tuple[str, ...]) -> None:
         self.files.add(path)
+        if "\n" not in text and "\r" in text.strip():
+            message = "Slurm does not take a carriage return as the end of a line; save the file with Unix line ends"
+            self.findings.append(Finding(ERROR, "syntax", path, 1, message, ""))
+            return
         for number, line in enumerate(text.split("\n"), 1):
             words = re.findall(r"[^ \t]+", line.partition("#")[0])
             problem = _bad_line(line, words)
@@ -103,6 +107,8 @@ def in_order(findings: List[Finding]) -> List[Finding]:
 def _bad_line(line: str, words: List[str]) -> Optional[str]:
     if len(line.encode(errors="replace")) > _MAX_LINE_BYTES:
         return f"Slurm cuts a line after {_MAX_LINE_BYTES} bytes; shorten it"
+    if "\0" in line:
+        return "this line holds NUL bytes, as UTF-16 does; save the file as UTF-8"
     if not words:
         return None
     if line.startswith("\ufeff"):

@@ -92,7 +92,7 @@ class Options:
 
 def _bad_value(key: str, literal: Node) -> Optional[Problem]:
     value = literal.value if literal.kind == "const" else literal
-    number = float(value) if isinstance(value, str) and value.strip().isdigit() else value
+    number = float(value) if isinstance(value, str) and re.fullmatch("[0-9]+", value.strip()) else value
     if key in ("name", "usage", "arginfo") and not isinstance(value, (str, float)):
         return ERROR, f"{key} must be a string"
     if key == "has_arg" and number not in (0, 1, 2):

@@ -74,3 +74,13 @@ def test_plugin_dir_comes_from_the_slurm_conf_beside(tmp_path):
     assert plugin_dirs_beside(f"{tmp_path}/plugstack.conf") is None
     (tmp_path / "slurm.conf").write_text("plugindir=/a:/b\n")
     assert plugin_dirs_beside(f"{tmp_path}/plugstack.conf") == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("# plugins\rrequired a.so\r", "Unix line ends"), ("# plugins".encode("utf-16-le").decode(), "as UTF-8")],
+)
+def test_a_comment_does_not_hide_how_the_file_was_saved(text, words):
+    (finding,) = check_plugstack("/e/plugstack.conf", {"/e/plugstack.conf": text})
+    assert finding.severity == "error"
+    assert words in finding.message

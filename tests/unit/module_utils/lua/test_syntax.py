@@ -68,3 +68,21 @@ def test_limits_give_findings():
 def test_bad_versions_are_named(arguments, words):
     with pytest.raises(ValueError, match=words):
         check_spank_script("a.lua", HOOK, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (HOOK.encode("utf-16").decode(errors="replace"), "as UTF-8"),
+        (HOOK.encode("utf-16-le").decode(), "as UTF-8"),
+        ("a =\u00a01", "no-break space"),
+        ("a = \u201cb\u201d", "curly quote"),
+    ],
+)
+def test_what_an_editor_did_to_the_text_is_named(text, words):
+    (finding,) = check_spank_script("a.lua", text)
+    assert words in finding.message
+
+
+def test_a_digit_outside_ascii_is_no_number():
+    assert found('spank_options = {{name = "a", usage = "b", has_arg = "\u00b2"}}') == [("error", "option", 1)]
