@@ -155,7 +155,7 @@ def _check_node(
     setting: Setting, names: List[str], lines: List[Entry], gres: Optional[Document], conf: Document
 ) -> Iterator[Finding]:
     types = tuple(conf.whole_file("GresTypes").items)
-    for item in re.findall(r"(?:[^,(]|\([^)]*\))+", setting.value):
+    for item in re.findall(r"(?:[^,(]|\([^()]*\))+", setting.value):
         declared = _declared(item)
         if declared is None:
             yield setting.warning("bad-value", f"Slurm misreads {item} in {setting}; write name[:type]:count")

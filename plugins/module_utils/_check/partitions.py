@@ -1,7 +1,7 @@
 """Judge the lines that refer to nodes: partitions, node sets and DownNodes."""
 
 import re
-from typing import Dict, Iterator, Set
+from typing import Dict, Iterator, List, Set, Tuple
 
 from . import vocabulary
 from .hostlists import read_hostlist
@@ -10,7 +10,7 @@ from .nodes import Nodes
 from .settings import is_multifactor
 from .values import BUILT_IN_TRES, TRUE, seconds
 
-# Each suggestion compares a name with every node, so only the first few findings get one.
+# Each suggestion compares a name with every node or partition, so only the first few findings get one.
 _SUGGESTIONS = 5
 
 
@@ -39,20 +39,26 @@ def _check_members(conf: Document, nodes: Nodes) -> Iterator[Finding]:
     sets = {record.head.value for record in conf.lines("NodeSet")}
     used_sets: Set[str] = set()
     suggested = 0
+    # Many partitions may have one long hostlist. Its faults, and the nodes that it lacks, by text and severity.
+    judged: Dict[Tuple[str, str], Tuple[List[Finding], List[Finding]]] = {}
     for record in conf.lines("PartitionName") + conf.lines("NodeSet"):
         if record.value("Nodes", "ALL").upper() == "ALL":
             continue
         # Slurm looks into a set only when a partition uses it.
         severity = ERROR if record.head.key == "PartitionName" or record.head.value in used_sets else WARNING
-        names, faults = read_hostlist(record.options["Nodes"], conf.release)
-        yield from (fault._replace(severity=severity) for fault in faults)
-        if severity == ERROR:
-            used_sets.update(sets.intersection(names or ()))
-        # From 24.11, feature{x} and the like name nodes by what they are.
-        plain = [name for name in names or () if name not in sets and not ("{" in name and conf.release >= "24.11")]
-        for finding in nodes.undefined(record.options["Nodes"], plain, severity, suggested < _SUGGESTIONS):
-            suggested += 1
-            yield finding._replace(message=f"{record.head} {finding.message}")
+        members = record.options["Nodes"]
+        if (members.value, severity) not in judged:
+            names, faults = read_hostlist(members, conf.release)
+            if severity == ERROR:
+                used_sets.update(sets.intersection(names or ()))
+            # From 24.11, feature{x} and the like name nodes by what they are.
+            plain = [name for name in names or () if name not in sets and not ("{" in name and conf.release >= "24.11")]
+            undefined = list(nodes.undefined(members, plain, severity, suggested < _SUGGESTIONS))
+            suggested += len(undefined)
+            judged[members.value, severity] = faults, undefined
+        faults, undefined = judged[members.value, severity]
+        yield from (members.finding(severity, found.rule, found.message) for found in faults)
+        yield from (members.finding(severity, found.rule, f"{record.head} {found.message}") for found in undefined)
 
 
 def _check_names(conf: Document) -> Iterator[Finding]:
@@ -67,11 +73,11 @@ def _check_names(conf: Document) -> Iterator[Finding]:
                 message = f"{default} and {record.head} are both the default, and the last one counts; keep one"
                 yield record.options["Default"].warning("repeated-key", message)
             default = record.head
-    for record in partitions.values():
-        alternate = record.options.get("Alternate")
-        if alternate and alternate.value not in partitions and not conf.unread:
-            mend = vocabulary.suggestion(alternate.value, tuple(partitions), "define it")
-            yield alternate.warning("undefined-partition", f"{alternate} names no partition; {mend}")
+    alternates = [record.options["Alternate"] for record in partitions.values() if "Alternate" in record.options]
+    undefined = [alternate for alternate in alternates if alternate.value not in partitions and not conf.unread]
+    for index, alternate in enumerate(undefined):
+        mend = vocabulary.suggestion(alternate.value, tuple(partitions) if index < _SUGGESTIONS else (), "define it")
+        yield alternate.warning("undefined-partition", f"{alternate} names no partition; {mend}")
 
 
 def _check_limits(record: Record) -> Iterator[Finding]:

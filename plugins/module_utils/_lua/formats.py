@@ -1,6 +1,7 @@
 """Format strings that do not match their arguments."""
 
 import re
+from collections import Counter
 from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from .._check.model import ERROR, WARNING, Finding
@@ -11,7 +12,7 @@ from .tree import Node, constant, pieces, string
 _CONVERSION = re.compile(r"%%|%[-+ #0]*\d{0,2}(?:\.\d{0,2})?(.?)", re.S)
 _NUMERIC = "cdiouxXeEfgGaA"
 _SINCE = {"a": "5.2", "A": "5.2", "p": "5.4"}
-_NUMBER = re.compile(r"\s*[-+]?(0[xX][\da-fA-F.]+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)\s*")
+_NUMBER = re.compile(r"\s*[-+]?(0[xX][\da-fA-F.]+|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?)\s*")
 
 
 class Risk(NamedTuple):
@@ -42,12 +43,13 @@ def _format_calls(program: Program) -> Iterator[Tuple[Node, Node, List[Node]]]:
     """The calls of Lua's and the plugin's formatters, and of functions that hand their arguments on to one."""
     direct = [call for call in program.all("call") if _is_formatter(program, call)]
     wrappers: Dict[Node, int] = {}
+    varargs = Counter(node.function for node in program.all("vararg"))
     for call in direct:
         parameters, arguments = call.function.value.parameters, call.arguments
         if arguments and arguments[-1].kind == "vararg":
             named = [argument.value for argument in arguments[:-1]]
             # One that looks at its arguments may format only some of them.
-            is_blind = sum(node.kind == "vararg" for node in call.function.walk()) == 1
+            is_blind = varargs[call.function] == 1
             if is_blind and named in ([], parameters[-1:]) and all(len(one.reads + one.writes) == 1 for one in named):
                 wrappers[call.function] = len(parameters) - len(named)
     starts = dict.fromkeys(direct, 0)

@@ -9,8 +9,8 @@ _KEYWORDS = re.compile(
     "and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while"
 )
 _NEWLINE = re.compile(r"\r\n|\n\r|[\r\n]")
-_DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_HEXADECIMAL = re.compile(r"0[xX]([\da-fA-F]+\.?[\da-fA-F]*|\.[\da-fA-F]+)([pP][+-]?\d+)?")
+_DECIMAL = re.compile(r"(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_HEXADECIMAL = re.compile(r"0[xX]([\da-fA-F]+(\.[\da-fA-F]*)?|\.[\da-fA-F]+)([pP][+-]?\d+)?")
 _ESCAPE = re.compile(r"\\(\d{1,3}|x[\da-fA-F]{2}|u\{[\da-fA-F]+\}|z\s*|\r\n|\n\r|.)", re.S | re.A)
 _SIMPLE_ESCAPES = dict(zip("abfnrtv\\\"'\n\r", "\a\b\f\n\r\t\v\\\"'\n\n"))
 
@@ -87,7 +87,7 @@ def _number(word: str, line: int) -> float:
     if _DECIMAL.fullmatch(word):
         return float(word)
     if not _HEXADECIMAL.fullmatch(word):
-        raise LuaSyntaxError(line, f"malformed number near '{word}'")
+        raise LuaSyntaxError(line, f"malformed number near '{word[:30]}'")
     try:
         return float.fromhex(word)
     except OverflowError:

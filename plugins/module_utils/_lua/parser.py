@@ -36,7 +36,7 @@ def parse(path: str, text: str, lua: str, global_variables: Dict[str, Variable])
 class _Parser:
     def __init__(self, path: str, all_tokens: List[Token], lua: str, scopes: Scopes) -> None:
         self.path, self.tokens, self.lua, self.scopes = path, all_tokens, lua, scopes
-        self.position = self.depth = 0
+        self.position = self.depth = self.past_labels = 0
         self.kind, __, self.line = all_tokens[0]
         self.is_vararg = True
         self.nodes: List[Node] = []
@@ -151,9 +151,10 @@ class _Parser:
         else:
             label, kind = self.expect("<name>"), "label"
             self.expect("::")
-            after = self.position
+            after = max(self.position, self.past_labels)
             while after < len(self.tokens) - 3 and self.tokens[after].kind in (";", "::"):
                 after += 1 if self.tokens[after].kind == ";" else 3
+            self.past_labels = after
             rest = {token.kind for token in self.tokens[after : after + 1]}
             self.scopes.label(label, line, ends_block=rest <= {*_BLOCK_ENDS, ";"} - {"until"})
         return self.node(kind, line)

@@ -88,6 +88,8 @@ def check_plugstack(path: str, files: Mapping[str, str]) -> List[Finding]:
 
 def matching(pattern: str, files: Mapping[str, str]) -> List[str]:
     """As glob(3) does: a wildcard matches neither a slash nor a leading dot."""
+    if not glob.has_magic(pattern):
+        return [pattern] if pattern in files else []
     wanted = pattern.split("/")
     return sorted(
         path

@@ -82,8 +82,8 @@ class Options:
     def _check_callback(self, value: Node) -> Iterator[Problem]:
         program, name = self._program, string(value)
         severity = WARNING if program.loads_code else ERROR
-        defined = tuple(sorted(name for name in program.globals if program.functions(name)))
         if name is not None and not program.variable(name).sources:
+            defined = tuple(sorted(name for name in program.globals if program.functions(name)))
             mend = suggestion(name, defined, "define it, and not as local")
             yield severity, f"cb names {name}, which is no global function, so the plugin refuses it; {mend}"
         elif value.kind == "name" and value.value.is_global and not value.value.sources:

@@ -249,3 +249,12 @@ def test_needs_follow_the_release():
     assert needs("TaskPlugin=task/none", "22.05") == {"compute plugin task_none"}
     assert needs("TaskPlugin=task/none", "24.11") == set()
     assert needs("JobContainerType=job_container/tmpfs", "25.11") == {"compute plugin namespace_tmpfs"}
+
+
+def test_partitions_with_one_hostlist_each_get_their_finding():
+    findings = check("PartitionName=a Nodes=n[1-5]\nPartitionName=b Nodes=n[1-5]\nNodeSet=c Nodes=n[1-5]")
+    assert [(found.severity, found.rule, found.line, found.message.split()[0]) for found in findings] == [
+        ("error", "undefined-node", 4, "PartitionName=a"),
+        ("error", "undefined-node", 5, "PartitionName=b"),
+        ("warning", "undefined-node", 6, "NodeSet=c"),
+    ]

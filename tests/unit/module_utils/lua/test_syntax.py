@@ -1,4 +1,5 @@
 import random
+import time
 
 import pytest
 
@@ -86,3 +87,19 @@ def test_what_an_editor_did_to_the_text_is_named(text, words):
 
 def test_a_digit_outside_ascii_is_no_number():
     assert found('spank_options = {{name = "a", usage = "b", has_arg = "\u00b2"}}') == [("error", "option", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a = " + "1" * 100_000 + "..", [("error", "syntax", 1)]),
+        ("a = 0x" + "1" * 100_000 + "g", [("error", "syntax", 1)]),
+        ("".join(f"::a{number}::" for number in range(20_000)), []),
+        ("function a(...)" + " SPANK.log_info(...)" * 10_000 + " end", []),
+    ],
+    ids=["decimal", "hexadecimal", "labels", "varargs"],
+)
+def test_long_runs_take_no_quadratic_time(text, expected):
+    start = time.process_time()
+    assert found(f"{text}\n{HOOK}", "5.4") == expected
+    assert time.process_time() - start < 10
