@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ..module_utils._hostlist import fold
 from ..module_utils._layout import SLURM_CONF
 from ..module_utils._versions import is_within, release_of
-from ._changes import Change, Meaning
+from ._changes import Change
 from ._config_files import ConfigFiles
 from ._firewall.plan import check_firewalls
 from ._refusal import Verdict, by_message
@@ -138,10 +138,8 @@ def check_database(settings: Settings, surveys: Surveys, changes: list[Change], 
         return
     if surveys.of.keys().isdisjoint(hosts) and (not surveys.established or relies_on_database(changes)):
         verdict.errors.append(f"slurmdbd must be up before slurmctld uses it, but {fold(hosts)} did not answer.")
-    before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
     survey = surveys.of.get(hosts[0])
-    had_accounting = surveys.established and "slurmdbd" in before.get("accountingstoragetype", "")
-    if survey and had_accounting and settings.control.has_own_mariadb and not has_run_slurmdbd(survey):
+    if survey and surveys.has_accounting and settings.control.has_own_mariadb and not has_run_slurmdbd(survey):
         verdict.harm(
             ["empty_database:" + hosts[0]],
             f"This cluster has accounting, but slurmdbd has never run on {hosts[0]}. It would start on an empty "

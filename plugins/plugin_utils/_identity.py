@@ -6,7 +6,6 @@ from typing import Any
 
 from ..module_utils._hostlist import fold
 from ..module_utils._layout import SECRETS, SLURMDBD_CONF
-from ._changes import Meaning
 from ._control_keys import secrets_needed
 from ._refusal import Verdict
 from ._secrets import PASSWORD, TITLES
@@ -66,7 +65,7 @@ def choose_keys(settings: Settings, surveys: Surveys, verdict: Verdict) -> dict[
 
 def _choose_key(name: str, settings: Settings, surveys: Surveys, verdict: Verdict) -> KeySource:
     in_use, supplied, title = _key_in_use(SECRETS[name], surveys), settings.supplied_keys.get(name), TITLES[name]
-    before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
+    before = surveys.keys_in_use
     kinds = " ".join([before.get("authtype", "auth/munge"), before.get("credtype", ""), before.get("authalttypes", "")])
     was_used = _KINDS[name] in kinds
     if supplied:

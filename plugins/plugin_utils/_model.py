@@ -70,7 +70,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
     absent = [*unseen, *(settings.retirement.nodes if settings.retirement else ())]
-    walled = needs_srun_range(settings, surveys.of, surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"])
+    walled = needs_srun_range(settings, surveys.of, surveys.keys_in_use)
     site = Site(release, servers.controllers, has_pmix, nodes, absent, gpus.nodes, servers.databases, walled)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)

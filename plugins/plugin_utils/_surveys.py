@@ -8,6 +8,7 @@ from ..module_utils._check import host_needs
 from ..module_utils._layout import SLURM_CONF, SLURMDBD_CONF
 from ..module_utils._versions import UNKNOWN_RELEASE
 from ._access.checks import request_of
+from ._changes import Meaning
 from ._config_files import Site, config_files
 from ._control_keys import Server
 from ._discovery import Survey
@@ -113,6 +114,15 @@ class Surveys:
         """The controller's record and config or, if it has been reinstalled, a member's."""
         memories = [survey["memory"] for survey in (self.controller, *self.of.values()) if "memory" in survey]
         return dict(next((memory for memory in memories if memory["record"]), memories[0]))
+
+    @cached_property
+    def keys_in_use(self) -> dict[str, str]:
+        """Those of the slurm.conf that slurmctld was last given or, if none is on record, of the one on disk."""
+        return Meaning.of(self.memory["applied"] or self.memory["texts"]["slurm.conf"]).keys
+
+    @property
+    def has_accounting(self) -> bool:
+        return self.established and "slurmdbd" in self.keys_in_use.get("accountingstoragetype", "")
 
     def witness(self) -> str | None:
         """The member to ask for what a reinstalled controller has forgotten."""

@@ -5,7 +5,6 @@ import json
 from ...module_utils._accounting.jobs import Partitions, qos_of_partition
 from ...module_utils._accounting.steps import Request
 from ...module_utils._versions import UNKNOWN_RELEASE
-from .._changes import Meaning
 from .._config_files import ConfigFiles, Site, config_files
 from .._settings import Settings
 from .._surveys import Surveys
@@ -15,15 +14,13 @@ STRANDED = "stranded_jobs:"
 
 def request_for(settings: Settings, surveys: Surveys) -> Request:
     files = config_files(settings, Site(UNKNOWN_RELEASE, [], False, {}, []))
-    before = Meaning.of(surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"]).keys
-    had_accounting = surveys.established and "slurmdbd" in before.get("accountingstoragetype", "")
     databases = [surveys.of[host] for host in settings.orders["database"] if host in surveys.of]
     return Request(
         cluster=files.value("ClusterName") or "",
         accounting=json.loads(settings.accounting or "{}"),
         enforce=files.value("AccountingStorageEnforce") or "",
         partitions=_partitions(files),
-        is_new=not had_accounting and not any(survey["services"]["slurmdbd"]["active"] for survey in databases),
+        is_new=not surveys.has_accounting and not any(survey["services"]["slurmdbd"]["active"] for survey in databases),
         is_running=bool(surveys.live_nodes),
         allowed=sorted(
             harm.removeprefix(STRANDED).lower() for harm in settings.consent.given if harm.startswith(STRANDED)

@@ -24,12 +24,12 @@ _KEYS = {
 }
 
 
-def needs_srun_range(settings: Settings, surveys: Mapping[str, dict[str, Any]], slurm_conf: str | None) -> bool:
+def needs_srun_range(settings: Settings, surveys: Mapping[str, dict[str, Any]], in_use: dict[str, str]) -> bool:
     """Once set it stays, so that slurm.conf does not depend on which hosts answer."""
     is_walled = any(
         survey.get("firewall") and settings.hosts[host].firewall is not None for host, survey in surveys.items()
     )
-    return is_walled or (_is_wanted(settings) and f"\nSrunPortRange={SRUN_PORTS}\n" in (slurm_conf or ""))
+    return is_walled or (_is_wanted(settings) and in_use.get("srunportrange") == SRUN_PORTS)
 
 
 def ports_of(settings: Settings, host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:
