@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from ..module_utils._platforms import installed_flavour
 from ..module_utils._versions import traits
-from ._control_keys import secrets_needed
-from ._discovery import Survey
+from ._control_keys import secrets_needed, uses_jwt
 from ._inventory import Host
 from ._settings import Settings
+from ._surveys import Surveys
 
 # slurmdbd starts before the controller does, and slurmctld is where the config comes from.
 _SELF_RELIANT = frozenset({"controller", "database"})
@@ -44,8 +44,11 @@ def cast(settings: Settings, lead: str, release: str) -> Settings:
     return replace(settings, controller=lead, hosts=hosts)
 
 
-def expect_jwt(survey: Survey) -> None:
+def expect_jwt(settings: Settings, surveys: Surveys) -> None:
     """Where the JWT plugin has a package of its own, the run installs that, so its lack is no error."""
-    flavour = installed_flavour(survey["family"], survey["packages"])
-    if flavour and not set(flavour.slurm.get("jwt", [])) <= set(survey["packages"]):
-        survey.update(plugins=[*survey["plugins"], "auth_jwt"], awaits_jwt=True)
+    if not uses_jwt(settings):
+        return
+    for survey in (survey for survey in surveys.of.values() if "controller" in survey or "database" in survey):
+        flavour = installed_flavour(survey["family"], survey["packages"])
+        if flavour and not set(flavour.slurm.get("jwt", [])) <= set(survey["packages"]):
+            survey.update(plugins=[*survey["plugins"], "auth_jwt"], awaits_jwt=True)

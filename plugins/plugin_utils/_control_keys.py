@@ -48,6 +48,10 @@ def secrets_needed(settings: Settings) -> list[str]:
     return [name for name in SECRETS if needed[name]]
 
 
+def uses_jwt(settings: Settings) -> bool:
+    return _turns_jwt_on(settings) or "jwt" in _value(settings.config.single, "authalttypes")
+
+
 def control_defaults(settings: Settings, databases: list[Server]) -> Entries:
     defaults: Entries = {}
     if databases:
@@ -91,10 +95,13 @@ def slurmdbd_lines(settings: Settings, databases: list[Server], cluster: Entries
     return [*([entry] for __, entry in sorted(keys.items())), [Entry("Include", DATABASE_PASSWORD, _GROUP)]]
 
 
+def _turns_jwt_on(settings: Settings) -> bool:
+    return bool(settings.having("rest")) or "jwt_key" in secrets_needed(settings)
+
+
 def _jwt_flags(settings: Settings, keys: Entries) -> Entries:
-    is_ours = "jwt_key" in secrets_needed(settings)
-    wanted = {"AuthAltTypes": "auth/jwt"} if is_ours or settings.having("rest") else {}
-    if is_ours and "jwt_key=" not in _value(dict(keys), "authaltparameters").lower():
+    wanted = {"AuthAltTypes": "auth/jwt"} if _turns_jwt_on(settings) else {}
+    if "jwt_key" in secrets_needed(settings) and "jwt_key=" not in _value(dict(keys), "authaltparameters").lower():
         wanted["AuthAltParameters"] = "jwt_key=" + SECRETS["jwt_key"]
     return {
         key.lower(): with_flags(keys.get(key.lower()), key, [flag], "the group slurm_rest")

@@ -7,7 +7,7 @@ from ..module_utils._layout import digest
 from ..module_utils._platforms import MARIADB_CONFIG
 from ..module_utils._versions import traits
 from ._config_files import ConfigFiles
-from ._control_keys import secrets_needed
+from ._control_keys import secrets_needed, uses_jwt
 from ._settings import Settings
 from ._surveys import Surveys
 
@@ -27,7 +27,7 @@ def control_for_roles(settings: Settings, surveys: Surveys, files: ConfigFiles, 
     return {
         "name": (files.value("ClusterName") or "").lower(),
         "secrets": secrets_needed(settings),
-        "uses_jwt": "jwt" in (files.value("AuthAltTypes") or ""),
+        "uses_jwt": uses_jwt(settings),
         "generation": digest(served.encode()) + "\n" if has_failover else "",
         "conf_server": servers if settings.control.configless else "",
         "tells_systemd": traits(release).reexecutes,

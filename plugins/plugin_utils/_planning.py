@@ -74,10 +74,7 @@ def model(run: Run) -> dict[str, Any]:
     surveys, settings = answers(run), run.get("settings")
     settings = cast(settings, surveys.controller_name, cluster_release(settings, surveys))
     run.put("settings", settings)
-    alternatives = settings.config.single.get("authalttypes")
-    if settings.having("rest") or "jwt_key" in settings.supplied_keys or (alternatives and "jwt" in alternatives.value):
-        for survey in (survey for survey in surveys.of.values() if "controller" in survey or "database" in survey):
-            expect_jwt(survey)
+    expect_jwt(settings, surveys)
     verdict = Verdict(settings.consent)
     for host, lock in surveys.locks.items():
         check_lock(lock, surveys.of[host]["time"], run.get("run")["holder"], verdict)
