@@ -11,6 +11,7 @@ from ..module_utils._layout import CONFIG_FOLDER, SERVED_FOLDER, SLURM_CONF, STU
 from ._changes import RELOAD, RESTART, Change
 from ._declarations import Declarations, File
 from ._discovery import Record, Survey
+from ._lines import stated_keys
 from ._settings import Settings
 from ._surveys import Surveys
 from ._work import Work
@@ -86,7 +87,7 @@ def samples(settings: Settings, surveys: Surveys, in_run: set[str], working: set
     kinds: dict[object, str] = {}
     for host in settings.having("compute"):
         if host.name not in in_run and host.node_name in working and (node := known.get(host.node_name)):
-            stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
+            stated = stated_keys(host, settings.nodes).get("gres")
             kinds.setdefault(
                 (repr(replace(node, memory=0, hostname=None, address=None)), stated and stated.value), host.name
             )

@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from ._refusal import Verdict
+from ._surveys import Surveys
 
 
 def this_run(pid: int) -> dict[str, Any]:
@@ -18,6 +19,11 @@ def this_run(pid: int) -> dict[str, Any]:
         "since": time.strftime("%Y-%m-%d %H:%M:%S %Z"),
         "id": os.urandom(4).hex(),
     }
+
+
+def check_locks(surveys: Surveys, me: dict[str, Any], verdict: Verdict) -> None:
+    for host, lock in surveys.locks.items():
+        check_lock(lock, surveys.of[host]["time"], me, verdict)
 
 
 def check_lock(lock: dict[str, Any], controller_time: float, me: dict[str, Any], verdict: Verdict) -> None:

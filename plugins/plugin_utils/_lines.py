@@ -18,6 +18,8 @@ RECORD_KEYS = ("nodeset", "downnodes", "frontendname", "poweraction")
 PINNED = "pinned"
 # These node keys take one item for each name on the line.
 PARALLEL_KEYS = ("nodehostname", "nodeaddr", "bcastaddr")
+LAYOUT = frozenset({"boards", "sockets", "socketsperboard", "corespersocket", "threadspercore"})
+SIZE = LAYOUT | {"cpus", "procs"}
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ def read_nodes(value: Any, verdict: Verdict, variable: str = "slurm_nodes") -> d
 
     each(value, variable, add, verdict)
     return nodes
+
+
+def stated_keys(host: Host, nodes: dict[str, Overrides]) -> Overrides:
+    """What slurm_nodes says of a host's node, and over that its own slurm_node."""
+    return nodes.get(host.node_name, {}) | (host.node or {})
 
 
 def read_partitions(

@@ -5,13 +5,11 @@ from ._discovery import Node, Record
 from ._entries import Entries, Entry, Overrides, entries_of, merged
 from ._gpus.lines import fold_in_order, node_gres
 from ._gpus.statements import Statements
-from ._lines import PARALLEL_KEYS, PINNED
+from ._lines import LAYOUT, PARALLEL_KEYS, PINNED, SIZE, stated_keys
 from ._refusal import Verdict
 from ._settings import Settings
 
 DISCOVERED = "the discovered hardware"
-_LAYOUT = frozenset({"boards", "sockets", "socketsperboard", "corespersocket", "threadspercore"})
-_SIZE = _LAYOUT | {"cpus", "procs"}
 
 
 def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries], list[str]]:
@@ -20,14 +18,14 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
     unseen, statements = [], Statements(settings)
     for host in settings.having("compute"):
         name = host.node_name
-        stated = settings.nodes.get(name, {}) | (host.node or {})
+        stated = stated_keys(host, settings.nodes)
         if host.address:
             stated = stated | entries_of({"NodeAddr": host.address}, "slurm_address")
         if name in record.nodes:
             nodes[name] = merged({} if stated.get(PINNED) else _discovered(record.nodes[name], stated), stated)
             if name in record.gpus:
                 nodes[name] |= node_gres(record.gpus[name], statements.of(host))
-        elif stated.get(PINNED) or (_SIZE & set(merged(stated)) and stated.get("realmemory")):
+        elif stated.get(PINNED) or (SIZE & set(merged(stated)) and stated.get("realmemory")):
             nodes[name] = merged(stated)
         else:
             nodes.pop(name, None)
@@ -39,7 +37,7 @@ def define_nodes(settings: Settings, record: Record) -> tuple[dict[str, Entries]
 def check_outside_nodes(settings: Settings, verdict: Verdict) -> None:
     """A node that is no host's is a slip unless its size is stated, since Slurm would give it one CPU."""
     ours = {host.node_name for host in settings.having("compute")}
-    sized = _SIZE | {PINNED}
+    sized = SIZE | {PINNED}
     if strays := [name for name, keys in settings.nodes.items() if name not in ours and sized.isdisjoint(merged(keys))]:
         verdict.errors.append(
             f"slurm_nodes names {fold(strays)}, but slurm_compute has no such host. Correct the name, or state "
@@ -82,11 +80,11 @@ def _discovered(node: Node, stated: Overrides) -> Entries:
     found: dict[str, object] = dict(node.hardware)
     given = merged(stated)
     threads, sockets, cores, __ = node.layout
-    if _LAYOUT & set(given):
+    if LAYOUT & set(given):
         del found["CPUs"]
         if {"boards", "socketsperboard"} & set(given):
             del found["Sockets"]
-    elif _SIZE & set(given):
+    elif SIZE & set(given):
         del found["CPUs"]
         if cpus(given) not in (threads, sockets * cores):
             found = {"RealMemory": node.memory}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from ..module_utils._hostlist import fold
-from ._holder import check_lock
+from ._holder import check_locks
 from ._inventory import Source
 from ._planning import answers
 from ._refusal import BadInput, Refusal, Verdict, by_message
@@ -42,8 +42,7 @@ def surveyed(run: Run) -> Surveys:
 
 def check_alone(run: Run, surveys: Surveys, playbook: str, verdict: Verdict) -> None:
     """No other run may be changing the cluster, or have left it half changed."""
-    for host, lock in surveys.locks.items():
-        check_lock(lock, surveys.of[host]["time"], run.get("run")["holder"], verdict)
+    check_locks(surveys, run.get("run")["holder"], verdict)
     check_unfinished(surveys, verdict, playbook)
     # The name of an interrupted change is kept for the site.yml that finishes it.
     change = surveys.locks[surveys.controller_name].get("change") or run.get("run")["holder"]["id"]

@@ -7,7 +7,7 @@ from ._accounting import review as accounting
 from ._casting import cast, expect_jwt
 from ._declarations import Declarations
 from ._failover.lead import choose_lead
-from ._holder import check_lock, this_run
+from ._holder import check_locks, this_run
 from ._inventory import PLAIN_NODE
 from ._model import Cluster, build_cluster, cluster_release
 from ._plan import make_plan
@@ -76,8 +76,7 @@ def model(run: Run) -> dict[str, Any]:
     run.put("settings", settings)
     expect_jwt(settings, surveys)
     verdict = Verdict(settings.consent)
-    for host, lock in surveys.locks.items():
-        check_lock(lock, surveys.of[host]["time"], run.get("run")["holder"], verdict)
+    check_locks(surveys, run.get("run")["holder"], verdict)
     check_unfinished(surveys, verdict)
     verdict.raise_if_refused()
     cluster = build_cluster(settings, surveys)

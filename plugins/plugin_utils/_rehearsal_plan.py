@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..module_utils._layout import CONFIG_FOLDER, SLURMDBD_CONF
+from ._lines import stated_keys
 from ._settings import Settings
 from ._surveys import Surveys
 from ._work import Work
@@ -34,7 +35,7 @@ def plan_rehearsals(
             daemons.append("slurmdbd")
         if "compute" in host.roles and (writes or removals):
             hardware = tuple(value for key, value in sorted(survey["hardware"].items()) if key != "RealMemory")
-            stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("gres")
+            stated = stated_keys(host, settings.nodes).get("gres")
             gpus = str(survey.get("gpus"))
             kind = (
                 survey["platform"],

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...module_utils._extras_layout import SCRIPT_FOLDER
+from . import texts
 from .programs import Program
 
-HEADER = (
-    "#!/bin/sh\n# Managed by hpcops.slurm: the next run undoes any edit. Change the inventory's variables instead.\n"
-)
+HEADER = f"#!/bin/sh\n{texts.HEADER}\n"
 
 
 class Kind(NamedTuple):

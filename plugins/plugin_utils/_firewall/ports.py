@@ -6,6 +6,7 @@ from typing import Any
 
 from ...module_utils._firewalld import ports_in
 from .._inventory import Host
+from .._lines import stated_keys
 from .._settings import Settings
 
 # Above the kernel's ephemeral ports, and enough for 1,000 sruns on one host.
@@ -63,5 +64,5 @@ def _is_wanted(settings: Settings) -> bool:
 
 
 def _name(settings: Settings, host: Host) -> str:
-    stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("nodeaddr")
+    stated = stated_keys(host, settings.nodes).get("nodeaddr")
     return host.address or (stated.value if stated else host.node_name)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ...module_utils._hostlist import HostlistError, expand
 from .._entries import Entry
 from .._inventory import Host
+from .._lines import SIZE, stated_keys
 from .._settings import Settings
 
 _GPU = re.compile(r"gpu(?::(?![0-9]+$)([^:]+))?(?::([0-9]{1,4}))?", re.IGNORECASE)
-_SIZE_KEYS = ("boards", "sockets", "socketsperboard", "corespersocket", "threadspercore", "cpus", "procs")
 
 
 class Statement(NamedTuple):
@@ -47,7 +47,7 @@ class Statements:
 
     def of(self, host: Host) -> Statement:
         name = host.node_name
-        keys = self._settings.nodes.get(name, {}) | (host.node or {})
+        keys = stated_keys(host, self._settings.nodes)
         gres, state = keys.get("gres"), keys.get("state")
         detector = self._detectors.get(name, self._detectors.get(None))
         is_cloud = bool(state and state.value.upper() == "CLOUD")
@@ -57,7 +57,7 @@ class Statements:
             wanted=tuple(gpus_in(gres.value)) if gres else (),
             lists_devices=not self._listed.isdisjoint({name, None}),
             detector=detector,
-            may_detect=not detector and not is_cloud and not any(keys.get(key) for key in _SIZE_KEYS),
+            may_detect=not detector and not is_cloud and not any(keys.get(key) for key in SIZE),
         )
 
 
