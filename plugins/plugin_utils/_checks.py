@@ -83,7 +83,7 @@ def check_hosts(
             excess = _excess(nodes[host.node_name], survey["hardware"])
             found[is_new or host.node_name in redefined] += [(name, message) for message in excess]
         if survey["version"] and not host.roles.isdisjoint({"compute", "submit"}):
-            for plugin in (plugin for plugin in settings.spank_plugins if not _has_library(survey, plugin.path)):
+            for plugin in (plugin for plugin in settings.spank_plugins if not has_library(survey, plugin.path)):
                 message = f"slurm_spank_plugins names {plugin.path}, which is missing here; install it first."
                 found[plugin.required].append((name, message))
     verdict.errors += by_message(found[True])
@@ -110,7 +110,7 @@ def _cgroup_problem(survey: Survey) -> str | None:
     return cgroups["problem"]
 
 
-def _has_library(survey: Survey, path: str) -> bool:
+def has_library(survey: Survey, path: str) -> bool:
     if path.startswith("/"):
         return path not in survey["lacking"]["library"]
     return path.removesuffix(".so") in survey["plugins"]

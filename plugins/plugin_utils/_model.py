@@ -162,16 +162,13 @@ def told_to_roles(
     )
 
 
-def assumed_files(settings: Settings, release: str) -> ConfigFiles:
-    """With no host at hand."""
+def assumed_files(settings: Settings, release: str | None = None) -> ConfigFiles:
+    """With no host at hand. The release defaults to that of slurm_version."""
+    release = release or release_of(settings.version or "")
     nodes, __ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     servers = assumed_servers(settings)
     site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
     return config_files(settings, site)
-
-
-def offline_files(settings: Settings) -> ConfigFiles:
-    return assumed_files(settings, release_of(settings.version or ""))
 
 
 def check_offline(settings: Settings) -> list[str]:

@@ -9,7 +9,7 @@ from ...module_utils._grammar import parse
 from ...module_utils._layout import CONFIG_FOLDER
 from .._config_files import ConfigFiles
 from .._input import Files
-from .._model import check_offline, offline_files
+from .._model import assumed_files, check_offline
 from .._refusal import Refusal
 from .._settings import Settings, read_settings
 from .conf import IMPLIED, Conf, differences
@@ -42,7 +42,7 @@ def settings_of(draft: Draft) -> Settings:
 
 def cancel_defaults(draft: Draft, originals: dict[str, Conf], effective: dict[str, str]) -> None:
     """`null` leaves a key to Slurm, whatever the release, and whatever default this collection has for it."""
-    files = offline_files(settings_of(draft))
+    files = assumed_files(settings_of(draft))
     for kind, original in originals.items():
         variable, implied = VARIABLES[kind], IMPLIED if kind == "slurm.conf" else {}
         added = [pair.key for pair in _conf(files, kind).keys.values()] + list(_LATENT if implied else ())
@@ -55,7 +55,7 @@ def cancel_defaults(draft: Draft, originals: dict[str, Conf], effective: dict[st
 
 def prove(draft: Draft, originals: dict[str, Conf]) -> None:
     settings = settings_of(draft)
-    files = offline_files(settings)
+    files = assumed_files(settings)
     for kind, original in originals.items():
         found = differences(original, _conf(files, kind), IMPLIED if kind == "slurm.conf" else None)
         draft.unresolved += [f"{kind}: {words}." for words in found]

@@ -6,7 +6,7 @@ from typing import Any
 from ...module_utils._versions import OLDEST_RELEASE, is_within, release_of
 from .. import _planning
 from .._changes import actions_for
-from .._checks import _has_library
+from .._checks import has_library
 from .._declarations import Declarations
 from .._discovery import Record, Survey
 from .._gpus.lines import assumed_gpus
@@ -99,6 +99,6 @@ def _objections(settings: Settings, survey: Survey, release: str) -> list[str]:
         f"slurm_spank_plugins names {plugin.path}, which is missing here; add its package to slurm_extra_packages."
         for plugin in settings.spank_plugins
         if plugin.required
-        and not _has_library(survey, plugin.path)
+        and not has_library(survey, plugin.path)
         and set(settings.extra_packages) <= set(survey["packages"])
     ]

@@ -9,7 +9,7 @@ from plugins.module_utils._layout import CONFIG_FOLDER
 from plugins.plugin_utils._adoption.assembly import draft_of
 from plugins.plugin_utils._adoption.hosts import Census
 from plugins.plugin_utils._adoption.output import files_of, write
-from plugins.plugin_utils._model import offline_files
+from plugins.plugin_utils._model import assumed_files
 from tests.unit.plugin_utils.world import settings_of
 
 CONF = """
@@ -74,4 +74,4 @@ def settings_from_disk(made, folder):
 
 
 def written_back(made, folder):
-    return offline_files(settings_from_disk(made, folder / "out")).texts
+    return assumed_files(settings_from_disk(made, folder / "out")).texts
