@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..module_utils._hostlist import HostlistError, expand, fold
 from ..module_utils._layout import CONFIG_FOLDER
@@ -74,7 +75,7 @@ class ConfigFiles:
     # Path -> what the checks and the rehearsal read in place of a secret file.
     stand_ins: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def texts(self) -> dict[str, str]:
         """Path -> text. A file with nothing to say is empty."""
         further = {f"{CONFIG_FOLDER}/{name}": file.text for name, file in self.further.items()}

@@ -74,10 +74,11 @@ def reaches_by_itself(
     """Whether a reconfigure is all that the other hosts need, and the nodes that were asked really are served."""
     daemons = ["slurmd", *(["slurmrestd"] if settings.having("rest") else [])]
     asked = [surveys.of[host.name] for host in settings.having("served_node") if host.name in surveys.of]
+    served = served_digest(surveys)
     return (
         not any(RESTART in actions[name] for name in daemons)
         and not any(change.redefines or change.key in _TAKEN_UP_BY_HOSTS for change in changes)
-        and all(survey["served"] == served_digest(surveys) for survey in asked)
+        and all(survey["served"] == served for survey in asked)
     )
 
 

@@ -48,14 +48,14 @@ def report(progress: Progress) -> Report:
     troubles = {
         host: outcome for host, outcome in latest_surveys(run).items() if outcome.status != DONE
     } | progress.troubles
-    lost = [host for host, outcome in troubles.items() if outcome.status == UNREACHABLE and host != progress.controller]
+    lost = {host for host, outcome in troubles.items() if outcome.status == UNREACHABLE} - {progress.controller}
     failed = {host: outcome for host, outcome in troubles.items() if host not in lost}
     result = Report(
         warnings=progress.cluster.warnings + (progress.rehearsals.warnings if run.hosts_of("rehearse") else [])
     )
     hosts, live = run.get("settings").hosts, run.get("surveys").live_nodes
     asleep = {host for host in lost if (node := live.get(hosts[host].node_name)) and is_asleep(node)}
-    if awake := set(lost) - asleep:
+    if awake := lost - asleep:
         result.warnings.append(f"Unreachable, and left for the next run: {fold(awake)}")
     if asleep and progress.plan.summary:
         result.warnings.append(f"Powered down, and left for a run that finds them up: {fold(asleep)}")

@@ -39,10 +39,11 @@ def surveyed_nodes(run: Run) -> Nodes | None:
 def _drift(run: Run) -> dict[str, str]:
     """What the plan has for each host, less what this run has done and not taken back."""
     calls, surveys = run.get("plan").calls, run.get("surveys").of
+    check_mode = run.get("run")["check_mode"]
     undone = {*run.hosts_of("restore"), *run.hosts_of("restore_controller")}
 
     def is_done(stage: str, host: str) -> bool:
-        outcome = None if run.get("run")["check_mode"] else run.get("outcomes/" + stage, host)
+        outcome = None if check_mode else run.get("outcomes/" + stage, host)
         return bool(outcome and outcome.status == DONE and host not in undone)
 
     found: dict[str, list[str]] = {host: ["the Lua SPANK plugin"] for host in calls["plugin"]}
