@@ -1,6 +1,6 @@
 """Choose the controller that a run works through, and judge the others."""
 
-from ...module_utils._client import DOWN, IN_CHARGE
+from ...module_utils._client import DOWN, IN_CHARGE, name_of
 from .._discovery import Record, Survey
 from .._refusal import Verdict
 from .._settings import Settings
@@ -14,9 +14,8 @@ def choose_lead(listed: list[str], surveys: dict[str, Survey]) -> str:
     order = next(filter(None, orders), [])
 
     def rank(host: str) -> tuple[bool, bool, int]:
-        survey = surveys[host]
-        has_run = "slurmctld" in survey["manifest"]["services"] or survey["services"]["slurmctld"]["active"]
-        return not is_in_charge(survey), not has_run, order.index(host) if host in order else len(order)
+        place = order.index(host) if host in order else len(order)
+        return not is_in_charge(surveys[host]), not _has_been_controller(surveys[host]), place
 
     return min(answered, key=rank, default=listed[0])
 
@@ -41,6 +40,7 @@ def check_controllers(settings: Settings, surveys: Surveys, wanted: list[str], v
                 f"{hostname} is no controller any more, but its slurmctld stands by and could take over with the old "
                 "config. Run there first: systemctl disable --now slurmctld"
             )
+    _check_predecessors(surveys, wanted, verdict)
     if absent := [host.name for host in settings.having("standby") if host.name not in surveys.of]:
         verdict.warnings.append(
             f"The controller {', '.join(absent)} did not answer. If the config changes meanwhile, its slurmctld will "
@@ -59,3 +59,28 @@ def unproven(settings: Settings, surveys: Surveys, is_moving: bool) -> list[str]
         return is_member(survey) and "slurmctld" in survey["manifest"]["services"] and sees_state
 
     return [host for host in others if is_moving or not is_proven(surveys.of[host])]
+
+
+def _check_predecessors(surveys: Surveys, wanted: list[str], verdict: Verdict) -> None:
+    """A host that is new as a controller has not asked those that it replaces. Slurm does not lock its state."""
+    lead, keys = surveys.controller, surveys.keys_in_use
+    if _has_been_controller(lead) or not surveys.memory["record"]:
+        return
+    listed = keys.get("slurmctldhost") or keys.get("controlmachine", "")
+    accounted_for = {"", *wanted, *lead["controller"]["controllers"]}
+    for hostname in (name for name in map(name_of, listed.split("; ")) if name not in accounted_for):
+        old = next((survey for survey in surveys.of.values() if survey["hostname"] == hostname), None)
+        danger = f"{surveys.controller_name} would replace the controller {hostname}, and two must never use one state."
+        mend = "Run there first: systemctl disable --now slurmctld"
+        if not old:
+            verdict.harm(
+                ["old_controller:" + hostname],
+                f"{danger} This run cannot see whether its slurmctld still runs. {mend}, or make sure that the host "
+                "stays off.",
+            )
+        elif old["services"]["slurmctld"]["active"]:
+            verdict.errors.append(f"{danger} Its slurmctld still runs. {mend}")
+
+
+def _has_been_controller(survey: Survey) -> bool:
+    return bool("slurmctld" in survey["manifest"]["services"] or survey["services"]["slurmctld"]["active"])

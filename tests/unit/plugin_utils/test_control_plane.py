@@ -139,6 +139,35 @@ def test_running_controller_cannot_just_leave_the_inventory(state, message):
         cluster_of(ctl=ctl)
 
 
+def replacement(hostname="new"):
+    """A bare host that sees the state of the lone controller "ctl", and a node that remembers the cluster."""
+    ctl = controller(hostname=hostname)
+    ctl["controller"]["state"] = {"/var/spool/slurmctld": "cluster"}
+    memory = established()["memory"] | {"applied": None}
+    return {"ctl": ctl, "n1": survey("n1", member=True, key="key", memory=memory)}
+
+
+def test_controller_that_is_out_of_sight_is_replaced_only_with_consent():
+    with pytest.raises(Refusal, match=r"(?s)cannot see whether its slurmctld still runs.*old_controller:ctl"):
+        cluster_of(**replacement())
+    cluster = cluster_of(settings_of(slurm_allow=["old_controller:ctl"]), **replacement())
+    assert values(cluster)("SlurmctldHost") == ["new"]
+
+
+def test_controller_that_is_in_sight_is_replaced_once_it_has_stopped():
+    groups = {"slurm_login": ["old"]}
+    old = survey("ctl", member=True, key="key")
+    with pytest.raises(Refusal, match="Its slurmctld still runs"):
+        cluster_of(settings_of(groups=groups, slurm_allow=["old_controller:ctl"]), old=old, **replacement())
+    old["services"]["slurmctld"] = {"active": False, "enabled": False}
+    assert values(cluster_of(settings_of(groups=groups), old=old, **replacement()))("SlurmctldHost") == ["new"]
+
+
+def test_reinstalled_or_renamed_controller_replaces_none():
+    assert values(cluster_of(**replacement("ctl")))("SlurmctldHost") == ["ctl"]
+    assert values(cluster_of(ctl=established() | {"hostname": "renamed"}))("SlurmctldHost") == ["renamed"]
+
+
 @pytest.mark.parametrize(("release", "served"), [("22.05", ["n1", "n2"]), ("24.11", ["login", "n1", "n2"])])
 def test_hosts_are_served_only_where_a_daemon_can_fetch(release, served):
     groups = DATABASE | {"slurm_login": ["login", "db"], "slurm_compute": ["ctl", "n1", "n2"]}
