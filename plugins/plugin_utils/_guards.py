@@ -119,7 +119,7 @@ def check_leavers(settings: Settings, surveys: Surveys, verdict: Verdict) -> Non
 def check_state(surveys: Surveys, files: ConfigFiles, verdict: Verdict) -> None:
     folder, name = files.value("StateSaveLocation") or "", (files.value("ClusterName") or "").lower()
     owner = surveys.controller["controller"]["state"].get(folder)
-    if owner is None and surveys.established:
+    if folder and owner is None and surveys.established:
         verdict.harm(
             ["empty_state:" + folder],
             f"This cluster has run before, but {folder} (StateSaveLocation) on {surveys.controller_name} holds no "

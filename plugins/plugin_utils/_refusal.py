@@ -1,6 +1,7 @@
 """Reasons to stop before anything is changed."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -75,7 +76,7 @@ def allow_option(harms: Iterable[str]) -> str:
         subjects.setdefault(kind, []).append(subject)
     items = []
     for kind, names in subjects.items():
-        foldable = not any("=" in name for name in names)
+        foldable = all(re.fullmatch(r"[^=\[\],\s]+", name) for name in names)
         items += [f"{kind}:{name}" for name in ([fold(names)] if foldable else names)]
     return f"-e '{json.dumps({'slurm_allow': items})}'"
 

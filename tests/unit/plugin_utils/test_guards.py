@@ -116,3 +116,9 @@ def test_controller_restored_by_hand_does_not_impose_its_packages_key():
         cluster_of(settings_of(slurm_allow=["replace_config:ctl"]), ctl=restored, n1=node).keys["munge_key"].digest
         == "good"
     )
+
+
+@pytest.mark.parametrize(("folder", "message"), [("/my state", "no spaces or wildcards"), (None, "cluster needs one")])
+def test_bad_state_folder_of_an_established_cluster_is_refused_in_words(folder, message):
+    with pytest.raises(Refusal, match=message):
+        cluster_of(settings_of(slurm_config={"StateSaveLocation": folder}), ctl=established())
