@@ -1,3 +1,4 @@
+import base64
 import pickle
 import random
 
@@ -7,12 +8,15 @@ from plugins.module_utils._client import values_in
 from plugins.module_utils._database import password_line
 from plugins.module_utils._layout import SLURMDBD_CONF
 from plugins.plugin_utils._casting import cast
+from plugins.plugin_utils._control_keys import uses_jwt
 from plugins.plugin_utils._control_roles import mariadb_options
 from plugins.plugin_utils._failover.lead import choose_lead
+from plugins.plugin_utils._model import assumed_files
 from plugins.plugin_utils._refusal import Refusal
 from tests.unit.plugin_utils.world import cluster_of, controller, established, settings_of, survey
 
 DATABASE = {"slurm_database": ["db"]}
+JWT_KEY = {"slurm_jwt_key_base64": base64.b64encode(b"k" * 32).decode()}
 PAIR = {"slurm_controller": ["ctl", "bak"]}
 
 
@@ -94,6 +98,21 @@ def test_both_files_agree_on_where_slurmdbd_is_and_on_tokens():
     assert (conf("AccountingStorageHost"), conf("AccountingStoragePort")) == (["db-ib"], ["7031"])
     assert (dbd("DbdHost"), dbd("DbdPort")) == (["db"], ["7031"])
     assert conf("AuthAltParameters") == dbd("AuthAltParameters") == ["jwt_key=/etc/slurm/jwt_hs256.key"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_on"),
+    [
+        ({}, False),
+        ({"groups": {"slurm_rest": ["n1"]}}, True),
+        ({"slurm_config": {"AuthAltTypes": "auth/jwt"}}, True),
+        (JWT_KEY, True),
+        (JWT_KEY | {"slurm_config": {"AuthAltParameters": "jwks=/etc/jwks.json"}}, False),
+    ],
+)
+def test_jwt_plugin_is_expected_only_where_the_config_names_it(variables, is_on):
+    settings = settings_of(**variables)
+    assert uses_jwt(settings) == is_on == bool(assumed_files(settings).value("AuthAltTypes"))
 
 
 def test_database_on_a_new_host_needs_consent():
