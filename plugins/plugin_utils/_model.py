@@ -70,7 +70,7 @@ def build_cluster(settings: Settings, surveys: Surveys) -> Cluster:
     # Every supported distribution builds Slurm with PMIx, which is the best guess before it is installed.
     has_pmix = "mpi_pmix" in controller["plugins"] or not controller["version"]
     absent = [*unseen, *(settings.retirement.nodes if settings.retirement else ())]
-    walled = needs_srun_range(settings, surveys.of, surveys.memory["applied"] or surveys.memory["texts"]["slurm.conf"])
+    walled = needs_srun_range(settings, surveys.of, surveys.keys_in_use)
     site = Site(release, servers.controllers, has_pmix, nodes, absent, gpus.nodes, servers.databases, walled)
     files = config_files(settings, site)
     changes, harms = _changes(surveys, files)
@@ -162,16 +162,13 @@ def told_to_roles(
     )
 
 
-def assumed_files(settings: Settings, release: str) -> ConfigFiles:
-    """With no host at hand."""
+def assumed_files(settings: Settings, release: str | None = None) -> ConfigFiles:
+    """With no host at hand. The release defaults to that of slurm_version."""
+    release = release or release_of(settings.version or "")
     nodes, __ = define_nodes(settings, Record({host.node_name: _ANY_NODE for host in settings.having("compute")}))
     servers = assumed_servers(settings)
     site = Site(release, servers.controllers, False, nodes, [], assumed_gpus(settings), servers.databases)
     return config_files(settings, site)
-
-
-def offline_files(settings: Settings) -> ConfigFiles:
-    return assumed_files(settings, release_of(settings.version or ""))
 
 
 def check_offline(settings: Settings) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...module_utils._firewalld import ports_in
 from .._inventory import Host
+from .._lines import stated_keys
 from .._settings import Settings
 
 # Above the kernel's ephemeral ports, and enough for 1,000 sruns on one host.
@@ -24,12 +25,12 @@ _KEYS = {
 }
 
 
-def needs_srun_range(settings: Settings, surveys: Mapping[str, dict[str, Any]], slurm_conf: str | None) -> bool:
+def needs_srun_range(settings: Settings, surveys: Mapping[str, dict[str, Any]], in_use: dict[str, str]) -> bool:
     """Once set it stays, so that slurm.conf does not depend on which hosts answer."""
     is_walled = any(
         survey.get("firewall") and settings.hosts[host].firewall is not None for host, survey in surveys.items()
     )
-    return is_walled or (_is_wanted(settings) and f"\nSrunPortRange={SRUN_PORTS}\n" in (slurm_conf or ""))
+    return is_walled or (_is_wanted(settings) and in_use.get("srunportrange") == SRUN_PORTS)
 
 
 def ports_of(settings: Settings, host: Host, keys: dict[str, str], node: dict[str, str]) -> set[int]:
@@ -63,5 +64,5 @@ def _is_wanted(settings: Settings) -> bool:
 
 
 def _name(settings: Settings, host: Host) -> str:
-    stated = (settings.nodes.get(host.node_name, {}) | (host.node or {})).get("nodeaddr")
+    stated = stated_keys(host, settings.nodes).get("nodeaddr")
     return host.address or (stated.value if stated else host.node_name)

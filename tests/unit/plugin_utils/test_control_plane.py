@@ -1,3 +1,4 @@
+import base64
 import pickle
 import random
 
@@ -7,12 +8,15 @@ from plugins.module_utils._client import values_in
 from plugins.module_utils._database import password_line
 from plugins.module_utils._layout import SLURMDBD_CONF
 from plugins.plugin_utils._casting import cast
+from plugins.plugin_utils._control_keys import uses_jwt
 from plugins.plugin_utils._control_roles import mariadb_options
 from plugins.plugin_utils._failover.lead import choose_lead
+from plugins.plugin_utils._model import assumed_files
 from plugins.plugin_utils._refusal import Refusal
 from tests.unit.plugin_utils.world import cluster_of, controller, established, settings_of, survey
 
 DATABASE = {"slurm_database": ["db"]}
+JWT_KEY = {"slurm_jwt_key_base64": base64.b64encode(b"k" * 32).decode()}
 PAIR = {"slurm_controller": ["ctl", "bak"]}
 
 
@@ -96,6 +100,21 @@ def test_both_files_agree_on_where_slurmdbd_is_and_on_tokens():
     assert conf("AuthAltParameters") == dbd("AuthAltParameters") == ["jwt_key=/etc/slurm/jwt_hs256.key"]
 
 
+@pytest.mark.parametrize(
+    ("variables", "is_on"),
+    [
+        ({}, False),
+        ({"groups": {"slurm_rest": ["n1"]}}, True),
+        ({"slurm_config": {"AuthAltTypes": "auth/jwt"}}, True),
+        (JWT_KEY, True),
+        (JWT_KEY | {"slurm_config": {"AuthAltParameters": "jwks=/etc/jwks.json"}}, False),
+    ],
+)
+def test_jwt_plugin_is_expected_only_where_the_config_names_it(variables, is_on):
+    settings = settings_of(**variables)
+    assert uses_jwt(settings) == is_on == bool(assumed_files(settings).value("AuthAltTypes"))
+
+
 def test_database_on_a_new_host_needs_consent():
     settings = settings_of(groups=DATABASE)
     with pytest.raises(Refusal, match="empty_database:db"):
@@ -137,6 +156,35 @@ def test_running_controller_cannot_just_leave_the_inventory(state, message):
     ctl["controller"]["controllers"] = {"ctl": "standing by" if state == "in charge" else "in charge", "bak": state}
     with pytest.raises(Refusal, match=message):
         cluster_of(ctl=ctl)
+
+
+def replacement(hostname="new"):
+    """A bare host that sees the state of the lone controller "ctl", and a node that remembers the cluster."""
+    ctl = controller(hostname=hostname)
+    ctl["controller"]["state"] = {"/var/spool/slurmctld": "cluster"}
+    memory = established()["memory"] | {"applied": None}
+    return {"ctl": ctl, "n1": survey("n1", member=True, key="key", memory=memory)}
+
+
+def test_controller_that_is_out_of_sight_is_replaced_only_with_consent():
+    with pytest.raises(Refusal, match=r"(?s)cannot see whether its slurmctld still runs.*old_controller:ctl"):
+        cluster_of(**replacement())
+    cluster = cluster_of(settings_of(slurm_allow=["old_controller:ctl"]), **replacement())
+    assert values(cluster)("SlurmctldHost") == ["new"]
+
+
+def test_controller_that_is_in_sight_is_replaced_once_it_has_stopped():
+    groups = {"slurm_login": ["old"]}
+    old = survey("ctl", member=True, key="key")
+    with pytest.raises(Refusal, match="Its slurmctld still runs"):
+        cluster_of(settings_of(groups=groups, slurm_allow=["old_controller:ctl"]), old=old, **replacement())
+    old["services"]["slurmctld"] = {"active": False, "enabled": False}
+    assert values(cluster_of(settings_of(groups=groups), old=old, **replacement()))("SlurmctldHost") == ["new"]
+
+
+def test_reinstalled_or_renamed_controller_replaces_none():
+    assert values(cluster_of(**replacement("ctl")))("SlurmctldHost") == ["ctl"]
+    assert values(cluster_of(ctl=established() | {"hostname": "renamed"}))("SlurmctldHost") == ["renamed"]
 
 
 @pytest.mark.parametrize(("release", "served"), [("22.05", ["n1", "n2"]), ("24.11", ["login", "n1", "n2"])])
