@@ -23,6 +23,14 @@
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: restore.lock, __slurm_title: Lock the cluster}
 
+- name: Keep new jobs from starting
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: restore.hold, __slurm_title: Keep new jobs from starting}
+
+- name: Check the jobs that have started
+  ansible.builtin.import_playbook: plays/decide.yml
+  vars: {__slurm_step: restore.plan_again, __slurm_title: Check the jobs that have started}
+
 - name: Send the backup
   hosts: "{{ query('hpcops.slurm.stage', 'restore.send', pattern=true) }}"
   gather_facts: false
@@ -38,6 +46,14 @@
 - name: Stop the daemons
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: restore.stop, __slurm_title: Stop the daemons}
+
+- name: Look for jobs that have ended
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: restore.look_again, __slurm_title: Look for jobs that have ended}
+
+- name: Settle which jobs to hold
+  ansible.builtin.import_playbook: plays/decide.yml
+  vars: {__slurm_step: restore.plan_again, __slurm_title: Settle which jobs to hold}
 
 - name: Put the backup in place
   ansible.builtin.import_playbook: plays/stage.yml

@@ -1,21 +1,25 @@
 """Put a backup's parts in place on a host. site.yml then installs and starts the daemons."""
 
+import contextlib
 import os
 import shutil
 from typing import Any, Dict, List, Optional
 
 from .. import _daemons, _files, _systemd, _unfinished
 from .._commands import HostError
-from .._layout import HOME, load, store
+from .._layout import HOME, SLURM_CONF, load, store
+from .._rehearsal.live import LiveController
+from .._rehearsal.settings import Settings
+from .._slurm import Controller
 from . import files, owed, parts, state
 from .traces import traces
 
 
-def look(since: float, is_node: bool) -> Dict[str, Any]:
+def look(since: float, is_node: bool, is_lead: bool) -> Dict[str, Any]:
     notes = {"state": owed.STATE_NOTE, "database": owed.DATABASE_NOTE}
     found: Dict[str, Any] = {"restored": {name: load(path).get("archive") for name, path in notes.items()}}
     found["is_loading"] = os.path.exists(owed.WAITING_DUMP)
-    return dict(found, **(traces(since) if is_node else {}))
+    return dict(found, **(traces(since) if is_node else {}), **(_live_queue() if is_lead else {}))
 
 
 def receive(sizes: Dict[str, int], scratch: str, login_uid: int) -> Dict[str, Any]:
@@ -40,10 +44,11 @@ def stop(services: List[str], note: Optional[Dict[str, Any]]) -> Dict[str, Any]:
     """They are disabled too, so that a reboot starts none of them on half a restore."""
     if note:
         _unfinished.begin("restore", note)
-    for name, unit in (_systemd.states(services) if services else {}).items():
+    units = _systemd.states(services) if services else {}
+    for name, unit in units.items():
         if unit["active"] or unit["enabled"]:
             _daemons.stop(name, for_good=True)
-    return {"changed": True}
+    return {"changed": True, "stopped": [name for name, unit in units.items() if unit["active"]]}
 
 
 def place_state(scratch: str, folder: str, next_job_id: int, note: Dict[str, Any], **wanted: Any) -> Dict[str, Any]:
@@ -85,4 +90,15 @@ def end(scratch: str, is_whole: bool) -> Dict[str, Any]:
     parts.clear(scratch)
     if is_whole:
         _unfinished.end()
+    return {}
+
+
+def _live_queue() -> Dict[str, Any]:
+    """slurmctld also knows the jobs that have no slurmstepd yet. One that fails here is no reason not to replace it."""
+    with contextlib.suppress(HostError):
+        controller = Controller.running()
+        if controller:
+            queue = LiveController(SLURM_CONF, Settings(SLURM_CONF, {})).queue() or {}
+            started = [[number, job.nodes] for number, job in queue.items() if job.started]
+            return {"partitions": list(controller.partitions()), "started": started}
     return {}

@@ -113,7 +113,8 @@ def plan_restore(
             plan.placings[what]["note"] |= {"consent": consent, "may_overwrite": is_allowed}
     if STATE in plan.placings:
         traces = {host: look for host, look in looks.items() if "running" in look}
-        since = since_backup(request.contents, traces, request.options.hold_all)
+        started = dict(looks[request.targets[STATE]].get("started", ()))
+        since = since_backup(request.contents, traces, started, request.options.hold_all)
         _check_jobs(since, verdict)
         plan.placings[STATE] |= {"folder": request.state_folder, "next_job_id": since.next_job_id}
         plan.placings[STATE]["note"]["hold"] = since.to_hold
@@ -140,8 +141,12 @@ def _overwriting(what: str, host: str, request: Request) -> str:
 
 
 def _check_jobs(since: Since, verdict: Verdict) -> None:
-    jobs = {job: node for job, node in since.doomed.items() if not verdict.consent.covers(f"job_loss:{node}")}
-    listing = _listed([f"{job} on {node}" for job, node in sorted(jobs.items())])
+    jobs = {
+        job: nodes
+        for job, nodes in sorted(since.doomed.items())
+        if not any(verdict.consent.covers(f"job_loss:{subject}") for subject in (job, *nodes))
+    }
+    listing = _listed([f"{job} on {fold(nodes)}" for job, nodes in jobs.items()])
     verdict.harm(
         [f"job_loss:{job}" for job in jobs],
         f"These jobs have started since the backup, so the restored slurmctld would kill them: {listing}. "

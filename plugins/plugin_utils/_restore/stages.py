@@ -1,19 +1,23 @@
-"""The stages of a restore. The parts reach their hosts before any daemon is stopped."""
+"""The stages of a restore. The parts reach their hosts before any daemon is stopped.
+
+A live queue moves meanwhile. So "hold" keeps jobs from starting and lists those that have, while a refusal still costs
+nothing. Once slurmctld has stopped, "look_again" finds those that have ended.
+"""
 
 from typing import Any
 
 from ...module_utils._backup import parts
 from .._backup.options import DATABASE, STATE
 from .._calls import calls_for
-from .._operations import is_done, lock_hosts
+from .._operations import failures, is_done, lock_hosts
 from .._parts import Call
 from .._planning import answers
 from .._progress import Progress
-from .._run import Run
+from .._run import DONE, Run
 from .planning import Request
 
 _PARTS = {STATE: [parts.STATE, parts.CONTROLLER_FILES], DATABASE: [parts.DUMP, parts.DATABASE_FILES]}
-_AFTER = {"send": "lock", "stop": "send", "place": "stop"}
+_AFTER = {"hold": "lock", "send": "lock", "stop": "send", "look_again": "stop", "place": "stop", "end": "lock"}
 
 
 def hosts(progress: Progress, stage: str) -> list[str]:
@@ -26,8 +30,16 @@ def hosts(progress: Progress, stage: str) -> list[str]:
         return []
     if stage in ("lock", "unlock"):
         return lock_hosts(run, "restore", stage)
-    if not is_done(run, "restore." + _AFTER.get(stage, "lock")):
+    if not is_done(run, "restore." + _AFTER[stage]):
         return []
+    if stage != "end" and (run.get("restore-refusal") or failures(run, "restore.hold")):
+        return []
+    if stage == "hold":
+        return [progress.controller] if STATE in run.get("restore-plan").placings and _partitions(progress) else []
+    if stage == "look_again":
+        if not any("slurmctld" in outcome.results[0]["stopped"] for outcome in run.outcomes("restore.stop").values()):
+            return []
+        return [host for host, look in looks(run).items() if "running" in look]
     targets = [run.get("restore").targets[what] for what in run.get("restore-plan").placings]
     return list(dict.fromkeys(targets if stage in ("send", "place") else [*_controllers(run), *targets]))
 
@@ -37,9 +49,15 @@ def calls(progress: Progress, stage: str, host: str) -> list[Call]:
     request: Request = run.get("restore")
     if stage in ("lock", "unlock"):
         return calls_for(run, stage, host, False)
-    if stage == "look":
+    if stage in ("look", "hold", "look_again"):
         is_node = "compute" in run.get("settings").hosts[host].roles
-        return [_step("look", since=request.contents.created, is_node=is_node)]
+        look = _step(
+            "look", since=request.contents.created, is_node=is_node, is_lead=host == request.targets.get(STATE)
+        )
+        if stage != "hold":
+            return [look]
+        held = {"nodes": [], "partitions": _partitions(progress)}
+        return [Call("cluster_lock", {"holder": run.get("run")["holder"], "hold": held}), look]
     plan, scratch = run.get("restore-plan"), run.get("backup-options").scratch
     own = [what for what in plan.placings if request.targets[what] == host]
     if stage == "send":
@@ -55,6 +73,21 @@ def calls(progress: Progress, stage: str, host: str) -> list[Call]:
     if stage == "place":
         return [_step("place_" + what, scratch=scratch, **plan.placings[what]) for what in own]
     return [_step("end", scratch=scratch, is_whole=is_done(run, "restore.place"))]
+
+
+def looks(run: Run) -> dict[str, dict[str, Any]]:
+    """The latest that each host has said of each thing."""
+    found: dict[str, dict[str, Any]] = {}
+    for stage in ("look", "hold", "look_again"):
+        for host, outcome in run.outcomes("restore." + stage).items():
+            if outcome.status == DONE:
+                found.setdefault(host, {}).update(outcome.results[-1])
+    return found
+
+
+def _partitions(progress: Progress) -> list[str]:
+    """There are none unless slurmctld answers."""
+    return list(progress.run.get("outcomes/restore.look", progress.controller).results[0].get("partitions", ()))
 
 
 def _controllers(run: Run) -> list[str]:

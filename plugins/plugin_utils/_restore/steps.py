@@ -15,9 +15,10 @@ from .._inventory import Source
 from .._operations import before_any_change, check_alone, failures, read_option, surveyed
 from .._planning import answers
 from .._refusal import Refusal, Verdict
-from .._run import DONE, Run
+from .._run import Run
 from .._settings import Settings
-from .planning import Request, check_fit, plan_restore
+from .planning import Request, RestorePlan, check_fit, plan_restore
+from .stages import looks
 
 
 def begin(run: Run, variables: Source, files: Files) -> list[str]:
@@ -58,26 +59,31 @@ def begin(run: Run, variables: Source, files: Files) -> list[str]:
 
 def plan(run: Run, variables: Source, files: Files) -> list[str]:
     with before_any_change():
-        settings = run.get("settings")
-        outcomes = run.outcomes("restore.look")
-        looks = {host: outcome.results[0] for host, outcome in outcomes.items() if outcome.status == DONE}
-        if _servers(settings) - set(looks):
+        if _servers(run.get("settings")) - set(looks(run)):
             raise Refusal("\n".join(failures(run, "restore.look")))
-        verdict = Verdict(settings.consent)
-        made = plan_restore(run.get("restore"), settings, answers(run), looks, verdict)
-        verdict.raise_if_refused()
-    run.put("restore-plan", made)
-    return made.summary
+        return _plan(run).summary
+
+
+def plan_again(run: Run, variables: Source, files: Files) -> list[str]:
+    """After a further look at a live cluster. The lock is held, so a refusal waits for the end of the run."""
+    if not run.hosts_of("restore.hold") and not run.hosts_of("restore.look_again"):
+        return []
+    said = run.get("restore-plan").summary
+    try:
+        return [line for line in _plan(run).summary if line not in said]
+    except Refusal as refusal:
+        run.put("restore-refusal", str(refusal))
+        return []
 
 
 def hand_over(run: Run, variables: Source, files: Files) -> list[str]:
     """Fail, or leave the rest to site.yml."""
     this = run.get("run")
     remove_workplace(run.get("backup-options").folder, this["holder"]["pid"])
-    if failed := failures(run, "restore.lock", "restore.send"):
-        raise Refusal("\n".join(["Nothing was changed.", *failed]))
-    if failed := failures(run, "restore.stop", "restore.place", "restore.end", "restore.unlock"):
-        raise Refusal("\n".join(["The restore is half done. Mend the cause and run it again.", *failed]))
+    stages = ("lock", "hold", "send", "stop", "place", "end", "unlock")
+    if failed := [*filter(None, [run.get("restore-refusal")]), *failures(run, *("restore." + one for one in stages))]:
+        half_done = "The restore is half done. Mend the cause and run it again."
+        raise Refusal("\n".join([half_done if run.hosts_of("restore.stop") else "Nothing was changed.", *failed]))
     # In check mode, the plays of site.yml then find no hosts.
     run.reset()
     if this["check_mode"]:
@@ -86,6 +92,15 @@ def hand_over(run: Run, variables: Source, files: Files) -> list[str]:
         "The backup is in place. site.yml now installs what is missing, loads the database and starts the daemons. "
         "If it stops, mend the cause and run either playbook again."
     ]
+
+
+def _plan(run: Run) -> RestorePlan:
+    settings = run.get("settings")
+    verdict = Verdict(settings.consent)
+    made = plan_restore(run.get("restore"), settings, answers(run), looks(run), verdict)
+    verdict.raise_if_refused()
+    run.put("restore-plan", made)
+    return made
 
 
 def _find(named: str | None, folder: Path, cluster: str, files: Files) -> Path:

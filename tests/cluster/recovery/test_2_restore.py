@@ -1,6 +1,10 @@
 """A controller and a database host are destroyed, and come back from a backup."""
 
 import os
+import re
+import signal
+
+import pytest
 
 from lab.images import chosen_base, ensure_image
 from tests.cluster.harness import wait_for
@@ -11,6 +15,7 @@ BARE = bool(os.environ.get("LAB_BARE"))
 RESTORE = "hpcops.slurm.restore"
 HISTORY = "sacct -anP --starttime=2020-01-01 --name=munge,before --format=JobID,JobName,User,State,Start,End,NodeList"
 ACCOUNTS = "sacctmgr -nP show associations"
+PARTITIONS = "sinfo --all --noheader --format=%R=%a | sort"
 
 
 def submit(cluster, options):
@@ -64,3 +69,47 @@ def test_queue_and_history_come_back_whole(cluster, tmp_path):
     wait_for(lambda: state_of(cluster, waiting) == "COMPLETED")
     assert cluster.sh("n01", "cat /shared/ran /shared/once").split() == ["script", "once"]
     assert [path.name for path in cluster.backups.iterdir()] == [archive.name]
+
+
+def live_restore(cluster, tmp_path, meanwhile):
+    """Back up, and restore the state with consent. `meanwhile` is called once the restore has made its plan."""
+    options = {"slurm_backup": {"folder": str(tmp_path)}, "slurm_restore": {"only": "state"}}
+    cluster.site(playbook="hpcops.slurm.backup", **options)
+    consent = re.findall(r"overwrite:state=[\w-]+", cluster.attempt(playbook=RESTORE, **options).output)
+    with cluster.start(playbook=RESTORE, slurm_allow=consent, **options) as process:
+        read_until(process, "PLAY [Plan the restore")
+        os.killpg(process.pid, signal.SIGSTOP)
+        try:
+            meanwhile()
+        finally:
+            os.killpg(process.pid, signal.SIGCONT)
+        return cluster.finish(process)
+
+
+def test_job_that_starts_after_the_plan_stops_a_live_restore(cluster, tmp_path):
+    jobs, partitions = [], cluster.sh("ctl", PARTITIONS)
+
+    def start_job():
+        jobs.append(cluster.submit("", "ctl"))
+        wait_for(lambda: cluster.queue()[jobs[0]][0] == "RUNNING")
+
+    run = live_restore(cluster, tmp_path, start_job)
+    assert run.rc != 0
+    assert all(words in run for words in ("Nothing was changed", f"job_loss:{jobs[0]}"))
+    assert (cluster.queue()[jobs[0]][0], cluster.sh("ctl", PARTITIONS)) == ("RUNNING", partitions)
+    cluster.sh("ctl", f"scancel {jobs[0]}")
+    wait_for(lambda: jobs[0] not in cluster.queue())
+
+
+@pytest.mark.skipif(not BARE, reason="part of the long suite")
+def test_job_that_runs_during_a_live_restore_does_not_run_twice(cluster, tmp_path):
+    job, partitions = submit(cluster, "--begin=now+1hour --wrap true"), cluster.sh("ctl", PARTITIONS)
+
+    def run_job():
+        cluster.sh("ctl", f"scontrol update JobId={job} StartTime=now")
+        wait_for(lambda: job not in cluster.queue())
+
+    assert live_restore(cluster, tmp_path, run_job).rc == 0
+    assert cluster.sh("ctl", f"squeue --noheader --job={job} --format=%r") == "JobHeldUser"
+    assert cluster.sh("ctl", PARTITIONS) == partitions
+    cluster.sh("ctl", f"scancel {job}")

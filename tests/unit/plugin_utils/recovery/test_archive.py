@@ -118,12 +118,17 @@ def test_launches_are_read_from_slurmds_log():
 
 def test_jobs_since_the_backup():
     quiet = {"n1": {"present": [1, 2], "running": [1], "launched": []}}
-    assert since_backup(CONTENTS, quiet, False) == ({}, [], 1050)
-    assert since_backup(CONTENTS, quiet, True).to_hold == [3, 4, 5]
+    assert since_backup(CONTENTS, quiet, {}, False) == ({}, [], 1050)
+    assert since_backup(CONTENTS, quiet, {}, True).to_hold == [3, 4, 5]
     busy = {"n1": {"present": [1, 70], "running": [1, 70], "launched": [3, 70]}}
-    assert since_backup(CONTENTS, busy, False) == ({70: "n1"}, [2, 3, 5], 1071)
+    assert since_backup(CONTENTS, busy, {}, False) == ({70: {"n1"}}, [2, 3, 5], 1071)
     blind = dataclasses.replace(CONTENTS, queue=None, max_job_id=500)
-    assert since_backup(blind, busy, False) == ({70: "n1"}, [3], 500)
+    assert since_backup(blind, busy, {}, False) == ({70: {"n1"}}, [3], 500)
+
+
+def test_job_that_only_slurmctld_knows_to_have_started():
+    quiet = {"n1": {"present": [1, 2], "running": [1], "launched": []}}
+    assert since_backup(CONTENTS, quiet, {1: "n1", 4: "n[1-2]"}, False) == ({4: {"n1", "n2"}}, [4], 1050)
 
 
 def test_options():

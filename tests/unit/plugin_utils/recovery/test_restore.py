@@ -3,9 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils._backup.options import read_restore
+from plugins.plugin_utils._backup.options import read_backup, read_restore
+from plugins.plugin_utils._planning import begin
+from plugins.plugin_utils._progress import Progress
 from plugins.plugin_utils._refusal import Refusal, Verdict
+from plugins.plugin_utils._restore import stages, steps
 from plugins.plugin_utils._restore.planning import Request, check_fit, plan_restore
+from plugins.plugin_utils._run import DONE, Outcome, Run
 from plugins.plugin_utils._surveys import Surveys
 from tests.unit.plugin_utils.recovery.test_archive import CONTENTS
 from tests.unit.plugin_utils.world import controller, settings_of, survey
@@ -62,3 +66,50 @@ def test_second_run_finishes_the_first_and_does_not_turn_the_queue_back():
     again = {"restored": BACKUP.identity}
     assert not planned(lead=controller(conf="x"), slurm_allow=[CONSENT], **again).placings
     assert planned(lead=controller(conf="x"), slurm_allow=[CONSENT + "-again"], **again).placings
+
+
+class LiveRestore:
+    """A run that has planned to replace a live cluster's state, and has taken the lock."""
+
+    def __init__(self, folder):
+        self.run = Run(str(folder))
+        begin(self.run, settings_of(groups={"slurm_compute": ["n1"]}, slurm_allow=[CONSENT]), 1, False)
+        for host, found in (("ctl", controller(conf="x")), ("n1", survey("n1", member=True))):
+            self.run.note("survey", host, Outcome(DONE, "", [{"survey": found}]))
+        self.run.put("backup-options", read_backup({"folder": str(folder)}))
+        self.run.put("lock", {"serials": {"ctl": 0}})
+        self.run.put("restore", Request(Path("a"), BACKUP, read_restore(None), "/state", {"state": "ctl"}))
+        lead = {"restored": {"state": None}, "partitions": ["batch"], "started": [[1, "n1"], [2, "n1"]]}
+        self.passes("look", ctl=lead, n1={"present": [1, 2], "running": [1, 2], "launched": []})
+        steps.plan(self.run, None, None)
+        self.passes("lock", ctl={})
+
+    def hosts(self, stage):
+        return stages.hosts(Progress(self.run), stage)
+
+    def passes(self, stage, **results):
+        assert self.hosts(stage) == list(results)
+        for host, result in results.items():
+            self.run.note("restore." + stage, host, Outcome(DONE, "", [result]))
+
+
+def test_job_that_starts_after_the_plan_stops_the_restore_before_any_daemon(tmp_path):
+    live = LiveRestore(tmp_path)
+    assert stages.calls(Progress(live.run), "hold", "ctl")[0].arguments["hold"]["partitions"] == ["batch"]
+    live.passes("hold", ctl={"started": [[1, "n1"], [77, "n1"]]})
+    steps.plan_again(live.run, None, None)
+    assert [live.hosts(stage) for stage in ("send", "stop", "place", "unlock")] == [[], [], [], ["ctl"]]
+    with pytest.raises(Refusal, match=r"(?s)^Nothing was changed.*77 on n1.*job_loss:77"):
+        steps.hand_over(live.run, None, None)
+
+
+def test_jobs_that_end_while_the_archive_is_sent_are_held(tmp_path):
+    live = LiveRestore(tmp_path)
+    live.passes("hold", ctl={})
+    assert not steps.plan_again(live.run, None, None)
+    live.passes("send", ctl={})
+    live.passes("stop", ctl={"stopped": ["slurmctld"]})
+    live.passes("look_again", n1={"present": [1], "running": [1], "launched": [3]})
+    assert "so they are held: 2, 3." in steps.plan_again(live.run, None, None)[0]
+    assert live.hosts("place") == ["ctl"]
+    assert stages.calls(Progress(live.run), "place", "ctl")[0].arguments["arguments"]["note"]["hold"] == [2, 3]
