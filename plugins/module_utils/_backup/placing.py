@@ -11,6 +11,7 @@ from .._layout import HOME, SLURM_CONF, load, store
 from .._rehearsal.live import LiveController
 from .._rehearsal.settings import Settings
 from .._slurm import Controller
+from .._upgrade.daemons import stopped
 from . import files, owed, parts, state
 from .traces import traces
 
@@ -19,6 +20,7 @@ def look(since: float, is_node: bool, is_lead: bool) -> Dict[str, Any]:
     notes = {"state": owed.STATE_NOTE, "database": owed.DATABASE_NOTE}
     found: Dict[str, Any] = {"restored": {name: load(path).get("archive") for name, path in notes.items()}}
     found["is_loading"] = os.path.exists(owed.WAITING_DUMP)
+    found["is_unconverted"] = "slurmdbd" in stopped()
     return dict(found, **(traces(since) if is_node else {}), **(_live_queue() if is_lead else {}))
 
 

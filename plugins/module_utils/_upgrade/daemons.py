@@ -5,6 +5,7 @@ import time
 from typing import Any, Dict, List, Sequence
 
 from .. import _daemons, _files, _slurmdbd, _systemd
+from .._backup import owed
 from .._commands import HostError, must, run
 from .._layout import SLURM_CONF, load, store
 from .._manifest import Manifest
@@ -23,11 +24,11 @@ def stopped() -> List[str]:
 
 def stop(names: Sequence[str] = DAEMONS) -> List[str]:
     """Return those that were running."""
-    states, owed = _systemd.states(list(names)), stopped()
+    states, earlier = _systemd.states(list(names)), stopped()
     running = [name for name in reversed(names) if states[name]["active"]]
-    if "slurmdbd" in running and "slurmdbd" in owed and _is_converting():
+    if "slurmdbd" in running and "slurmdbd" in earlier and _is_converting():
         raise HostError("slurmdbd is still converting the database, and must not be stopped. Run again afterwards.")
-    _owe(sorted({*owed, *running}))
+    _owe(sorted({*earlier, *running}))
     for name in running:
         _daemons.stop(name)
     return running
@@ -75,6 +76,11 @@ def convert(seconds: float) -> bool:
     """Start slurmdbd, and say whether it has come up within these seconds. Nothing ends it, however long it takes."""
     if "slurmdbd" not in stopped():
         return True
+    if os.path.exists(owed.WAITING_DUMP):
+        # A restore has left it, and has disabled slurmdbd.
+        _daemons.stop("slurmdbd")
+        owed.load_database()
+        _daemons.enable(["slurmdbd"])
     began = time.time()
     if not _is_alive():
         _lift_time_limit("slurmdbd")

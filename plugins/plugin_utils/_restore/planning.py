@@ -31,6 +31,8 @@ class Request:
     state_folder: str
     # STATE and DATABASE, as far as they are wanted -> the host that gets it.
     targets: dict[str, str]
+    # The command that finishes a half-done upgrade. That then loads the database, in place of site.yml.
+    upgrade: str | None = None
 
     def consent(self, what: str) -> str:
         """It names the archive, so that one left in a file of variables lets no other through."""
@@ -66,6 +68,11 @@ def check_fit(request: Request, settings: Settings, surveys: Surveys, cluster: s
             f"{request.path} was made by Slurm {needed}, which is too old for Slurm {release} to read. "
             f"Restore onto hosts with {needed}, then upgrade."
         )
+    if request.upgrade and STATE in request.targets:
+        verdict.errors.append(
+            f"A run of hpcops.slurm.upgrade is half done. Finish it first: {request.upgrade}\n"
+            f"If it has failed to convert the database, restore that alone: set slurm_restore.only to {DATABASE}."
+        )
     if DATABASE in request.targets and parts.DUMP not in backup.parts:
         verdict.errors.append(
             f"{request.path} holds no accounting database. Name another, or set slurm_restore.only to {STATE}."
@@ -94,6 +101,12 @@ def plan_restore(
     # What an interrupted run of this very restore has begun to replace.
     begun = note["parts"] if note.get("archive") == identity else {}
     for what, host in request.targets.items():
+        if request.upgrade and not looks[host]["is_unconverted"]:
+            verdict.errors.append(
+                f"{host}: the upgrade that is half done has no conversion under way here. "
+                f"Finish it first: {request.upgrade}"
+            )
+            continue
         consent, is_there = request.consent(what), _is_there(what, surveys.of[host], request)
         # The same command, run again to finish, must not turn back what has worked since.
         is_restored = is_there and looks[host]["restored"][what] == identity and what not in begun

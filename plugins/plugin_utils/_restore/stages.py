@@ -68,11 +68,12 @@ def calls(progress: Progress, stage: str, host: str) -> list[Call]:
         is_controller = host in _controllers(run)
         services = ["slurmctld"] * (is_controller and STATE in plan.placings) + ["slurmdbd"] * (DATABASE in own)
         begun = {what: what in plan.overwritten for what in plan.placings}
-        note = {"archive": request.contents.identity, "parts": begun} if is_controller else None
+        note = {"archive": request.contents.identity, "parts": begun} if is_controller and not request.upgrade else None
         return [_step("stop", services=services, note=note)]
     if stage == "place":
         return [_step("place_" + what, scratch=scratch, **plan.placings[what]) for what in own]
-    return [_step("end", scratch=scratch, is_whole=is_done(run, "restore.place"))]
+    # An upgrade's note stays until that is done.
+    return [_step("end", scratch=scratch, is_whole=is_done(run, "restore.place") and not request.upgrade)]
 
 
 def looks(run: Run) -> dict[str, dict[str, Any]]:

@@ -17,6 +17,7 @@ from .._planning import answers
 from .._refusal import Refusal, Verdict
 from .._run import Run
 from .._settings import Settings
+from .._upgrade.journal import Journal
 from .planning import Request, RestorePlan, check_fit, plan_restore
 from .stages import looks
 
@@ -34,10 +35,12 @@ def begin(run: Run, variables: Source, files: Files) -> list[str]:
         if options.only and options.only not in targets:
             raise Refusal("slurm_restore.only is database, but the group slurm_database is empty; put a host in it.")
         targets = {what: host for what, host in targets.items() if options.only in (None, what)}
-        request = Request(path, archive.verify(path), options, config.value("StateSaveLocation") or "", targets)
+        journal, state_folder = Journal.of(surveys), config.value("StateSaveLocation") or ""
+        upgrade = journal.command if journal.is_open else None
+        request = Request(path, archive.verify(path), options, state_folder, targets, upgrade)
 
         verdict = Verdict(settings.consent)
-        check_alone(run, surveys, "restore", verdict)
+        check_alone(run, surveys, "upgrade" if upgrade else "restore", verdict)
         check_fit(request, settings, surveys, cluster, verdict)
         if DATABASE in targets and (others := settings.orders["database"][1:]):
             verdict.errors.append(
@@ -78,16 +81,22 @@ def plan_again(run: Run, variables: Source, files: Files) -> list[str]:
 
 def hand_over(run: Run, variables: Source, files: Files) -> list[str]:
     """Fail, or leave the rest to site.yml."""
-    this = run.get("run")
+    this, upgrade = run.get("run"), run.get("restore").upgrade
     remove_workplace(run.get("backup-options").folder, this["holder"]["pid"])
     stages = ("lock", "hold", "send", "stop", "place", "end", "unlock")
     if failed := [*filter(None, [run.get("restore-refusal")]), *failures(run, *("restore." + one for one in stages))]:
         half_done = "The restore is half done. Mend the cause and run it again."
         raise Refusal("\n".join([half_done if run.hosts_of("restore.stop") else "Nothing was changed.", *failed]))
+    if upgrade and not this["check_mode"]:
+        done = "The dump is in place. To load and convert it" if run.hosts_of("restore.place") else "To go on"
+        raise Refusal(f"The upgrade is still half done. {done}: {upgrade}")
     # In check mode, the plays of site.yml then find no hosts.
     run.reset()
     if this["check_mode"]:
-        return ["Check mode: nothing was changed. A real run would go on with site.yml, to install and start Slurm."]
+        rest = (
+            "leave the dump for the upgrade to load" if upgrade else "go on with site.yml, to install and start Slurm"
+        )
+        return [f"Check mode: nothing was changed. A real run would {rest}."]
     return [
         "The backup is in place. site.yml now installs what is missing, loads the database and starts the daemons. "
         "If it stops, mend the cause and run either playbook again."

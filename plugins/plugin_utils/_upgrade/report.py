@@ -1,9 +1,12 @@
 """The last words of an upgrade."""
 
+import json
+import shlex
+
 from ...module_utils._hostlist import fold
 from .._refusal import by_message
 from .._report import Report
-from .._run import DONE, Run
+from .._run import DONE, FAILED, Run
 from .progress import journal, refusal, troubles
 from .scope import Scope
 
@@ -53,6 +56,12 @@ def _way_on(run: Run) -> list[str]:
         ended = [run.get("outcomes/upgrade." + last, host) for host in stages[last]]
         if run.hosts_of("upgrade." + first) and not all(one and one.status == DONE for one in ended):
             lines.append(words)
+    conversions = [*run.outcomes("upgrade.convert").values(), *run.outcomes("upgrade.convert_late").values()]
+    if (backup := journal(run).backup) and any(outcome.status == FAILED for outcome in conversions):
+        option = json.dumps({"slurm_restore": {"archive": backup, "only": "database"}})
+        lines.append(
+            f"If the tables are damaged, first: ansible-playbook hpcops.slurm.restore -e {shlex.quote(option)}"
+        )
     if run.get("upgrade/bad_batch"):
         lines.append("To leave a bad node behind, first: scontrol update NodeName=NAME State=DOWN Reason=upgrade")
     return lines

@@ -113,3 +113,35 @@ def test_jobs_that_end_while_the_archive_is_sent_are_held(tmp_path):
     assert "so they are held: 2, 3." in steps.plan_again(live.run, None, None)[0]
     assert live.hosts("place") == ["ctl"]
     assert stages.calls(Progress(live.run), "place", "ctl")[0].arguments["arguments"]["note"]["hold"] == [2, 3]
+
+
+def during_an_upgrade(targets, is_unconverted=True):
+    settings = settings_of(groups={"slurm_database": ["db"]})
+    surveys, verdict = Surveys({"ctl": controller(conf="x"), "db": survey("db", member=True)}, "ctl"), Verdict()
+    backup = replace(BACKUP, parts=BACKUP.parts | {"database.sql.gz": {}})
+    request = Request(Path("a.tar"), backup, read_restore(None), "/state", targets, "the upgrade's command")
+    look = {"restored": {"state": None, "database": None}, "is_unconverted": is_unconverted}
+    check_fit(request, settings, surveys, "lab", verdict)
+    plan = plan_restore(request, settings, surveys, {"ctl": look, "db": look}, verdict)
+    verdict.raise_if_refused()
+    return request, plan
+
+
+def test_during_an_upgrade_only_an_unconverted_database_is_restored():
+    with pytest.raises(Refusal, match=r"set slurm_restore\.only to database"):
+        during_an_upgrade({"state": "ctl", "database": "db"})
+    with pytest.raises(Refusal, match="no conversion under way"):
+        during_an_upgrade({"database": "db"}, is_unconverted=False)
+
+
+def test_restore_of_the_database_leaves_the_upgrade_its_note_and_the_rest(tmp_path):
+    live = LiveRestore(tmp_path)
+    for name, value in zip(("restore", "restore-plan"), during_an_upgrade({"database": "db"}), strict=True):
+        live.run.put(name, value)
+    live.passes("send", db={})
+    live.passes("stop", ctl={"stopped": []}, db={"stopped": []})
+    live.passes("place", db={})
+    stop, end = (stages.calls(Progress(live.run), stage, "ctl")[0].arguments["arguments"] for stage in ("stop", "end"))
+    assert (stop, end["is_whole"]) == ({"services": [], "note": None}, False)
+    with pytest.raises(Refusal, match="To load and convert it: the upgrade's command"):
+        steps.hand_over(live.run, None, None)
