@@ -33,7 +33,9 @@ def begin(name: str, key: bytes) -> Dict[str, Any]:
         _keep(name, key, "lead")
         if name == "munge_key" and not keys.is_installed(name):
             switch.disarm()
-            switch.withdraw()
+            # If a switch that was cut short has stopped it, catch_up does this.
+            if _systemd.is_active("slurmctld"):
+                switch.withdraw()
         return {"is_installed": keys.is_installed(name)}
 
 

@@ -57,7 +57,7 @@ def plan_rotation(
         if path in survey["manifest"]["files"]
     }
     has_begun = bool(note) and new in held.values()
-    skipped = _check_absent(name, settings, surveys, verdict)
+    skipped = _check_absent(name, settings, surveys, has_begun, verdict)
     if not has_begun:
         _check_running(name, surveys, roles, verdict)
     # site.yml could not mend these while a rotation is half done.
@@ -94,12 +94,15 @@ def _choose(options: RotationOptions, note: dict[str, Any], deployed: dict[str, 
     return name
 
 
-def _check_absent(name: str, settings: Settings, surveys: Surveys, verdict: Verdict) -> list[str]:
+def _check_absent(name: str, settings: Settings, surveys: Surveys, has_begun: bool, verdict: Verdict) -> list[str]:
     """Return the hosts that are left for the next site.yml."""
     servers = {"controller", "database"}
     absent = [host for host in settings.hosts.values() if host.name not in surveys.of]
     absent = [host for host in absent if name != "jwt_key" or host.roles & servers]
     away = {node for node, found in surveys.live_nodes.items() if _AWAY.search(found["state"])}
+    if has_begun and not surveys.live_nodes:
+        # Nobody can say which nodes are down, and none may keep slurmctld stopped. All in service have had the key.
+        away = {host.node_name for host in absent}
     skipped = [
         host.name for host in absent if "compute" in host.roles and host.node_name in away and not host.roles & servers
     ]

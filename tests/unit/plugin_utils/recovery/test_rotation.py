@@ -24,7 +24,8 @@ def holding(found, key="old", path=MUNGE_KEY):
 
 def planned(option=None, nodes=(), note=None, variables=(), **surveys):
     lead = surveys.pop("ctl", None) or holding(controller(conf="x"))
-    lead["controller"] |= {"nodes": {"n1": IDLE, "n2": IDLE} | dict(nodes), "unfinished": note}
+    live = None if nodes is None else {"n1": IDLE, "n2": IDLE} | dict(nodes)
+    lead["controller"] |= {"nodes": live, "unfinished": note}
     found = {"ctl": lead} | {name: holding(survey(name, member=True)) for name in ("n1", "n2")} | surveys
     verdict, answered = Verdict(), {host: one for host, one in found.items() if one}
     rotation = plan_rotation(
@@ -68,6 +69,13 @@ def test_supplied_key_that_is_in_use_needs_nothing():
 def test_half_done_rotation_goes_on_with_its_own_key():
     rotation = planned(note={"key": "munge_key", "digest": "new"}, n1=holding(survey("n1", member=True), "new"))
     assert (rotation.digest, rotation.is_resumed, rotation.has_begun) == ("new", True, True)
+
+
+def test_with_slurmctld_down_a_missing_node_does_not_block_a_rotation_that_has_begun():
+    half = {"note": {"key": "munge_key", "digest": "new"}, "nodes": None, "n2": None}
+    assert planned(**half, n1=holding(survey("n1", member=True), "new")).skipped == ["n2"]
+    with pytest.raises(Refusal, match="slurmctld on ctl does not answer"):
+        planned(**half)
 
 
 def test_key_given_in_place_of_its_name_is_not_shown():
