@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._hostlist import fold
-from ...module_utils._layout import CONFIG_FOLDER, SECRETS
+from ...module_utils._layout import SECRETS
 from ...module_utils._slurm import fault
 from ...module_utils._versions import release_of, traits
+from .._edits import edited_files
 from .._refusal import Refusal, Verdict, by_message
 from .._secrets import TITLES
 from .._settings import Settings
@@ -138,21 +139,11 @@ def _check_deployed(name: str, surveys: Surveys, has_key: dict[str, bool], verdi
             problems.append((host, f"its {TITLES[name]} is not the cluster's"))
         elif host not in has_key and name != "jwt_key" and is_member(survey):
             problems.append((host, f"its {TITLES[name]} did not come from site.yml"))
-        elif edited := _edited(survey):
+        elif edited := edited_files(survey):
             problems.append((host, f"{edited[0]} has been edited, and a restart would put that to use unchecked"))
         elif survey["manifest"]["pending"]:
             problems.append((host, "a change is half applied"))
     verdict.errors += [line + ". Run site.yml first." for line in by_message(problems)]
-    if surveys.controller["controller"].get("upgrade", {}).get("is_open"):
-        verdict.errors.append("A run of hpcops.slurm.upgrade is half done. Run that again first, to finish it.")
-
-
-def _edited(survey: dict[str, Any]) -> list[str]:
-    return [
-        path
-        for path, written in survey["manifest"]["files"].items()
-        if path.startswith(CONFIG_FOLDER + "/") and (survey["files"].get(path) or {}).get("digest") != written
-    ]
 
 
 def _check_clocks(surveys: Surveys, hosts: list[str], margin: int, verdict: Verdict) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._hostlist import fold
-from ...module_utils._layout import CONFIG_FOLDER
+from ...module_utils._layout import WRITTEN
 from ...module_utils._slurm import fault
 from ...module_utils._upgrade.nodes import REASON
 from ...module_utils._versions import release_of
+from .._edits import edited_files
 from .._refusal import Verdict, by_message
 from .._settings import Settings
 from .._surveys import Surveys
@@ -55,8 +56,11 @@ def make_scope(settings: Settings, surveys: Surveys, options: Options, silent: d
             "An upgrade needs every host but the nodes that Slurm has down. To go on without a node: "
             "scontrol update NodeName=NAME State=DOWN Reason=unreachable",
         ]
-    if not journal.is_open:
-        _check_order(settings, surveys, [host for host in present if host not in down], verdict)
+    working = [host for host in present if host not in down]
+    if journal.is_open:
+        _check_edits(surveys, working, verdict)
+    else:
+        _check_order(settings, surveys, working, verdict)
     verdict.raise_if_refused()
     bare = set(present) - set(hosts)
     warnings = [f"{fold(bare)}: Slurm is not installed; site.yml will install the new one."] if bare else []
@@ -121,12 +125,18 @@ def _check_order(settings: Settings, surveys: Surveys, hosts: list[str], verdict
             for role, daemon in _SERVERS.items()
             if role in settings.hosts[host].roles and not survey["services"][daemon]["active"]
         ]
-        found += [
-            (host, f"{path} is not as site.yml wrote it")
-            for path, digest in survey["manifest"]["files"].items()
-            if path.startswith(CONFIG_FOLDER + "/") and (survey["files"][path] or {}).get("digest") != digest
-        ]
+        found += [(host, f"{path} is not as site.yml wrote it") for path in edited_files(survey)]
         found += [(host, f"{daemon} has not read its files") for daemon in survey["manifest"]["pending"]]
     if found:
         running = release_of(surveys.controller["version"])
         verdict.errors += [*by_message(found), f"Run site.yml first, with -e slurm_version={running}."]
+
+
+def _check_edits(surveys: Surveys, hosts: list[str], verdict: Verdict) -> None:
+    """site.yml cannot run until the upgrade is done, so an edit by hand may be the only way on."""
+    edits = [(host, path) for host in hosts for path in edited_files(surveys.of[host], during_upgrade=True)]
+    lines = by_message(
+        (host, f"{path} has been edited, and a restart would put that to use unchecked. Put back {WRITTEN}{path}.")
+        for host, path in edits
+    )
+    verdict.harm(["unrehearsed:" + host for host, __ in edits], "\n".join(lines))

@@ -1,7 +1,8 @@
 import pytest
 
-from plugins.module_utils._layout import SLURM_CONF
+from plugins.module_utils._layout import SLURM_CONF, digest
 from plugins.module_utils._upgrade.nodes import REASON
+from plugins.module_utils._upgrade.timeouts import raised
 from plugins.plugin_utils._refusal import BadInput, Consent, Refusal, Verdict
 from plugins.plugin_utils._surveys import Surveys
 from plugins.plugin_utils._upgrade import checks, releases
@@ -102,6 +103,22 @@ def test_with_the_controllers_stopped_a_dead_node_does_not_block_the_rest():
     surveys = surveys_of(settings, journal=OPEN)
     surveys.controller["controller"]["nodes"] = None
     assert make_scope(settings, surveys, read_options({}), {"n2": "no route"}).down == {"n2"}
+
+
+def test_an_edit_made_half_way_needs_consent_and_the_raised_time_outs_do_not():
+    def resumed(text, **variables):
+        settings = settings_of(slurm_version="26.05", **variables)
+        surveys = surveys_of(settings, journal=OPEN)
+        surveys.controller["manifest"]["files"][SLURM_CONF] = digest(CONF.encode())
+        surveys.controller["files"][SLURM_CONF] = {"digest": digest(text.encode())}
+        surveys.controller["memory"]["texts"]["slurm.conf"] = text
+        return make_scope(settings, surveys, read_options({}), {})
+
+    own = raised(CONF, {"SlurmdTimeout": 65533})
+    assert resumed(own).journal.is_open
+    with pytest.raises(Refusal, match=r"(?s)ctl: /etc/slurm/slurm.conf has been edited.*unrehearsed:ctl"):
+        resumed(own + "SelectType=select/linear\n")
+    assert resumed(own + "SelectType=select/linear\n", slurm_allow=["unrehearsed:ctl"]).journal.is_open
 
 
 def test_a_node_that_the_upgrade_broke_is_not_taken_for_down_and_comes_first():
