@@ -1,7 +1,7 @@
 """Decide which hosts take part in a rotation, and whether it is safe to start."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils._hostlist import fold
@@ -39,6 +39,10 @@ class Rotation:
     orders: dict[str, Any] | None
     # The nodes that must be in order afterwards.
     expected: list[str]
+
+    def brief(self) -> "Rotation":
+        """Each host's task reads this, so it names no host but the controllers."""
+        return replace(self, roles={host: role for host, role in self.roles.items() if role}, skipped=[], expected=[])
 
 
 def plan_rotation(

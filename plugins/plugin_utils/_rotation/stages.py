@@ -49,10 +49,10 @@ def hosts(progress: Progress, stage: str) -> list[str]:
 
 def calls(progress: Progress, stage: str, host: str) -> list[Call]:
     run = progress.run
-    rotation: Rotation = run.get("rotation")
+    rotation: Rotation = run.get("rotation" if stage == "verify" else "rotation-brief")
     if stage in ("lock", "unlock"):
         return calls_for(run, stage, host, False)
-    name, role = rotation.name, rotation.roles[host]
+    name, role = rotation.name, rotation.roles.get(host, "")
     if stage == "begin":
         return [_step("begin", name=name)._replace(secrets=(name,))]
     if stage == "arm":
@@ -83,7 +83,7 @@ def troubles(run: Run, stages: list[str]) -> list[str]:
 def has_begun(run: Run) -> bool:
     """Whether a killed run has put the new key to use. Its switch may have come after the survey."""
     begun = run.get("outcomes/rotation.begin", run.get("run")["controller"])
-    return bool(run.get("rotation").has_begun or (begun and begun.results and begun.results[0]["is_installed"]))
+    return bool(run.get("rotation-brief").has_begun or (begun and begun.results and begun.results[0]["is_installed"]))
 
 
 def is_called_off(run: Run) -> bool:

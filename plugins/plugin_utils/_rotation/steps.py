@@ -33,6 +33,7 @@ def plan(run: Run, variables: Source, files: Files) -> list[str]:
             "or supply none to have one made."
         ]
     run.put("rotation", rotation)
+    run.put("rotation-brief", rotation.brief())
     origin = "the one that a run began with" if rotation.is_resumed else "yours" if rotation.digest else "a random one"
     return [f"{fold(rotation.roles)}: replace the {TITLES[rotation.name]} with {origin}.", _HOW[rotation.name]]
 

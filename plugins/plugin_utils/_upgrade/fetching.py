@@ -57,10 +57,11 @@ def plan_plugin(run: Run, hosts: list[str]) -> list[str]:
     surveys = _as_upgraded(run.get("surveys"), {host: found["version"] for host, found in fetched(run).items()})
     lacking = _spank_supply.lacking(settings, {host: surveys[host] for host in hosts})
     compilers = _compilers(settings, surveys, hosts)
-    for host in {*lacking, *compilers}:
+    needs = dict.fromkeys(compilers, False) | dict.fromkeys(lacking, True)
+    for host, is_lacking in needs.items():
         key = _spank_supply.key_of(surveys[host], settings.spank_lua.options.package)
         target = {"build": key, "path": surveys[host]["spank_lua"]["path"]}
-        run.put("upgrade/plugin", (target, host in lacking), host)
+        run.put("upgrade/plugin", (target, is_lacking), host)
     run.put("upgrade/compilers", compilers)
     return lacking
 

@@ -38,6 +38,8 @@ def planned(option=None, nodes=(), note=None, variables=(), **surveys):
 def test_node_that_slurm_has_down_is_skipped():
     rotation = planned(n2=None, nodes={"n2": IDLE | {"state": "DOWN+NOT_RESPONDING"}})
     assert (rotation.roles, rotation.skipped, rotation.expected) == ({"ctl": "lead", "n1": ""}, ["n2"], ["n1"])
+    brief = rotation.brief()
+    assert (brief.roles, brief.skipped, brief.expected, brief.orders) == ({"ctl": "lead"}, [], [], rotation.orders)
 
 
 @pytest.mark.parametrize(
