@@ -1,13 +1,14 @@
 """Decide which hosts take part in a rotation, and whether it is safe to start."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils._hostlist import fold
-from ...module_utils._layout import CONFIG_FOLDER, SECRETS
+from ...module_utils._layout import SECRETS
 from ...module_utils._slurm import fault
 from ...module_utils._versions import release_of, traits
+from .._edits import edited_files
 from .._refusal import Refusal, Verdict, by_message
 from .._secrets import TITLES
 from .._settings import Settings
@@ -39,6 +40,10 @@ class Rotation:
     # The nodes that must be in order afterwards.
     expected: list[str]
 
+    def brief(self) -> "Rotation":
+        """Each host's task reads this, so it names no host but the controllers."""
+        return replace(self, roles={host: role for host, role in self.roles.items() if role}, skipped=[], expected=[])
+
 
 def plan_rotation(
     options: RotationOptions, settings: Settings, surveys: Surveys, run_id: str, verdict: Verdict
@@ -57,7 +62,7 @@ def plan_rotation(
         if path in survey["manifest"]["files"]
     }
     has_begun = bool(note) and new in held.values()
-    skipped = _check_absent(name, settings, surveys, verdict)
+    skipped = _check_absent(name, settings, surveys, has_begun, verdict)
     if not has_begun:
         _check_running(name, surveys, roles, verdict)
     # site.yml could not mend these while a rotation is half done.
@@ -94,12 +99,15 @@ def _choose(options: RotationOptions, note: dict[str, Any], deployed: dict[str, 
     return name
 
 
-def _check_absent(name: str, settings: Settings, surveys: Surveys, verdict: Verdict) -> list[str]:
+def _check_absent(name: str, settings: Settings, surveys: Surveys, has_begun: bool, verdict: Verdict) -> list[str]:
     """Return the hosts that are left for the next site.yml."""
     servers = {"controller", "database"}
     absent = [host for host in settings.hosts.values() if host.name not in surveys.of]
     absent = [host for host in absent if name != "jwt_key" or host.roles & servers]
     away = {node for node, found in surveys.live_nodes.items() if _AWAY.search(found["state"])}
+    if has_begun and not surveys.live_nodes:
+        # Nobody can say which nodes are down, and none may keep slurmctld stopped. All in service have had the key.
+        away = {host.node_name for host in absent}
     skipped = [
         host.name for host in absent if "compute" in host.roles and host.node_name in away and not host.roles & servers
     ]
@@ -135,21 +143,11 @@ def _check_deployed(name: str, surveys: Surveys, has_key: dict[str, bool], verdi
             problems.append((host, f"its {TITLES[name]} is not the cluster's"))
         elif host not in has_key and name != "jwt_key" and is_member(survey):
             problems.append((host, f"its {TITLES[name]} did not come from site.yml"))
-        elif edited := _edited(survey):
+        elif edited := edited_files(survey):
             problems.append((host, f"{edited[0]} has been edited, and a restart would put that to use unchecked"))
         elif survey["manifest"]["pending"]:
             problems.append((host, "a change is half applied"))
     verdict.errors += [line + ". Run site.yml first." for line in by_message(problems)]
-    if surveys.controller["controller"].get("upgrade", {}).get("is_open"):
-        verdict.errors.append("A run of hpcops.slurm.upgrade is half done. Run that again first, to finish it.")
-
-
-def _edited(survey: dict[str, Any]) -> list[str]:
-    return [
-        path
-        for path, written in survey["manifest"]["files"].items()
-        if path.startswith(CONFIG_FOLDER + "/") and (survey["files"].get(path) or {}).get("digest") != written
-    ]
 
 
 def _check_clocks(surveys: Surveys, hosts: list[str], margin: int, verdict: Verdict) -> None:
