@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Optional
 
 from ._commands import HostError
 from ._layout import LOCK, load, store
-from ._slurm import Controller
+from ._slurm import Controller, in_service
 
 LIFETIME_SECONDS = 2 * 3600
 HOLD_REASON = "hpcops.slurm is changing the config"
@@ -34,14 +34,11 @@ def hold(nodes: List[str], partitions: List[str]) -> None:
     if not controller:
         return
     states = {name: state for name, state in controller.partitions().items() if name in partitions}
-    live = controller.nodes()
-    in_service = [name for name in nodes if name in live and not live[name]["reason"]]
-    lock.update(
-        partitions=dict(states, **lock.get("partitions", {})), nodes=sorted({*lock.get("nodes", []), *in_service})
-    )
+    held = in_service(nodes, controller.nodes()) if nodes else []
+    lock.update(partitions=dict(states, **lock.get("partitions", {})), nodes=sorted({*lock.get("nodes", []), *held}))
     store(LOCK, lock)
     controller.set_partitions(dict.fromkeys(states, "INACTIVE"))
-    controller.drain(in_service, HOLD_REASON)
+    controller.take_out(held, HOLD_REASON)
 
 
 def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from ._commands import HostError, must
 from ._hostlist import HostlistError, expand, fold
-from ._slurm import parse_nodes
+from ._slurm import as_arguments, parse_nodes
 
 OUT_OF_SERVICE = ("drain", "down", "fail")
 _FLAGS = {state.upper() for state in OUT_OF_SERVICE}
@@ -97,15 +97,17 @@ def _chosen(hostlists: List[str]) -> Dict[str, Node]:
 def _update(names: List[str], state: str, reason: Optional[str]) -> None:
     # scontrol takes one quote off each end.
     why = [f'Reason="{(reason or "").strip()}"'] if state in OUT_OF_SERVICE else []
-    if names:
-        must(["scontrol", "update", "NodeName=" + fold(names), "State=" + state, *why], timeout=120)
+    for hostlist in as_arguments(names):
+        must(["scontrol", "update", "NodeName=" + hostlist, "State=" + state, *why], timeout=120)
 
 
 def _await_idle(names: List[str], seconds: int, heading: str) -> None:
     deadline = time.monotonic() + seconds
     argv = ["squeue", "--all", "--noheader", "--states=R,S,CF,ST,CG", "--format=  %i (%u) on %N", "--nodelist"]
-    while names:
-        jobs = must([*argv, fold(names)], timeout=120).splitlines()
+    hostlists = as_arguments(names)
+    while hostlists:
+        listing = "".join(must([*argv, hostlist], timeout=120) for hostlist in hostlists)
+        jobs = list(dict.fromkeys(listing.splitlines()))
         if not jobs:
             return
         if time.monotonic() >= deadline:

@@ -16,8 +16,11 @@ _NODE_FIELDS = re.compile(
 )
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
 _SLURMS_REASONS = re.compile("Not responding|Node unexpectedly rebooted|ResumeTimeout|reboot |NO NETWORK", re.I)
+# POWERED_DOWN is not among them: such a node takes jobs.
+_OUT_OF_SERVICE = re.compile(r"\b(DRAIN|DOWN|FAIL|INVAL)")
 _PING_SECONDS = 10
 _ROUTE_SECONDS = 60
+_LONGEST_ARGUMENT = 100000
 
 
 class Controller:
@@ -65,12 +68,13 @@ class Controller:
             if states.get(name, state) != state:
                 self._scontrol("update", "PartitionName=" + name, "State=" + states[name])
 
-    def drain(self, names: Iterable[str], reason: str) -> None:
+    def drain(self, names: List[str], reason: str) -> None:
         """Drain nodes, but leave the reason of any that is already out of service."""
-        nodes = self.nodes()
-        in_service = [name for name in names if name in nodes and not nodes[name]["reason"]]
-        if in_service:
-            self._scontrol("update", "NodeName=" + fold(in_service), "State=DRAIN", "Reason=" + reason)
+        self.take_out(in_service(names, self.nodes()) if names else [], reason)
+
+    def take_out(self, names: List[str], reason: str) -> None:
+        """Drain nodes, over any reason that they have."""
+        self._update(names, "State=DRAIN", "Reason=" + reason)
 
     def hold(self, jobs: List[int]) -> None:
         """Owners may release them. One that runs is held if it is requeued; one that has ended is no error."""
@@ -91,20 +95,24 @@ class Controller:
             ):
                 reasons.setdefault(node["reason"], []).append(name)
         for reason, names in reasons.items():
-            self._scontrol("update", "NodeName=" + fold(names), "State=DRAIN", "Reason=" + reason)
+            self.take_out(names, reason)
 
     def undrain(self, names: List[str]) -> None:
         """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""
         if not names:
             return
         before = self.nodes()
-        self._scontrol("update", "NodeName=" + fold(names), "State=UNDRAIN")
+        self._update(names, "State=UNDRAIN")
         deadline = time.monotonic() + _PING_SECONDS
         while time.monotonic() < deadline:
             nodes = self.nodes()
             if all(fault(before[name]) or not fault(nodes[name]) for name in names):
                 return
             time.sleep(0.1)
+
+    def _update(self, names: List[str], *settings: str) -> None:
+        for hostlist in as_arguments(names):
+            self._scontrol("update", "NodeName=" + hostlist, *settings)
 
     def _scontrol(self, *arguments: str) -> str:
         return must(["scontrol", *arguments], timeout=120, env=self._env)
@@ -116,10 +124,23 @@ def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
             "state": state,
             "started": int(started) if started.isdigit() else None,
             # Slurm may keep the reason of a drain that has ended.
-            "reason": reason if re.search("DRAIN|DOWN|FAIL|INVAL", state) else "",
+            "reason": reason if _OUT_OF_SERVICE.search(state) else "",
         }
         for name, state, started, reason in _NODE_FIELDS.findall(listing)
     }
+
+
+def in_service(names: Iterable[str], nodes: Dict[str, Dict[str, Any]]) -> List[str]:
+    """By their state, since a node that slurm.conf drains may show no reason."""
+    return [name for name in names if name in nodes and not _OUT_OF_SERVICE.search(nodes[name]["state"])]
+
+
+def as_arguments(names: List[str]) -> List[str]:
+    """Hostlists that together hold the names. One may be too long for the kernel, if the names do not fold."""
+    hostlist = fold(names)
+    if len(hostlist) <= _LONGEST_ARGUMENT or len(names) == 1:
+        return [hostlist] if names else []
+    return as_arguments(names[: len(names) // 2]) + as_arguments(names[len(names) // 2 :])
 
 
 def is_asleep(node: Dict[str, Any]) -> bool:

@@ -4,9 +4,10 @@ import random
 import pytest
 
 from plugins.module_utils import _files
-from plugins.module_utils._commands import HostError
+from plugins.module_utils._commands import HostError, run
+from plugins.module_utils._hostlist import expand
 from plugins.module_utils._layout import load, store
-from plugins.module_utils._slurm import fault, parse_nodes
+from plugins.module_utils._slurm import as_arguments, fault, in_service, parse_nodes
 from plugins.module_utils._versions import is_within
 
 ME = str(os.getuid())
@@ -70,3 +71,27 @@ def test_any_reason_is_read_back_whole():
 )
 def test_faults(state, started, why):
     assert fault({"state": state, "started": started, "reason": "r"}) == why
+
+
+@pytest.mark.parametrize(
+    ("state", "ending", "is_in_service"),
+    [
+        ("MIXED", "Reason=a drain that has ended [root@16]", True),
+        ("IDLE+CLOUD+POWERED_DOWN", "Reason=a drain that has ended [root@16]", True),
+        ("IDLE+DRAIN", "Reason=from slurm.conf, and so with no time", False),
+        ("IDLE+DRAIN", "", False),
+        ("DOWN+POWERED_DOWN", "Reason=fan [root@16]", False),
+    ],
+)
+def test_a_hold_takes_the_nodes_that_would_get_jobs_and_no_others(state, ending, is_in_service):
+    nodes = parse_nodes(f"NodeName=n1 Arch=x State={state} A=1 SlurmdStartTime=17 B=2 {ending}\n")
+    assert in_service(["n1", "unknown"], nodes) == ["n1"] * is_in_service
+    assert not (is_in_service and nodes["n1"]["reason"])
+
+
+def test_names_that_do_not_fold_still_fit_a_command():
+    names = [f"compute{number:05}-ib" for number in range(10000)]
+    hostlists = as_arguments(names)
+    assert [name for hostlist in hostlists for name in expand(hostlist)] == names
+    assert all(run(["true", "NodeName=" + hostlist]).rc == 0 for hostlist in hostlists)
+    assert (as_arguments([]), as_arguments(["n1", "n2"])) == ([], ["n[1-2]"])
