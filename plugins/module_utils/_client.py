@@ -3,6 +3,7 @@
 import os
 import socket
 import tempfile
+from functools import lru_cache
 from typing import IO, Callable, Dict, List, Sequence
 
 from ._commands import run
@@ -36,6 +37,14 @@ def values_in(text: str) -> Values:
     return lambda key: found.get(key.lower(), [])
 
 
+def values_at(path: str) -> Values:
+    return _remembered_values(read_text(path) or "")
+
+
+# One call reads slurm.conf and our copy of it several times, and they may have a line for each node.
+_remembered_values = lru_cache(maxsize=2)(values_in)
+
+
 def client_config(values: Values, *, hosts: Sequence[str] = (), timeout: int) -> str:
     """No more of the config than a command needs to reach the controllers, or only `hosts`."""
     pairs = [("SlurmctldHost", host) for host in hosts] or [(key, one) for key in ADDRESS_KEYS for one in values(key)]
@@ -57,7 +66,7 @@ class Controllers:
     """The SlurmctldHost lines of a config. Asked together, a dead one would hold up every command."""
 
     def __init__(self, config: str) -> None:
-        self.values = values_in(read_text(config) or "")
+        self.values = values_at(config)
         self.hosts = self.values("SlurmctldHost")
         self.own = next((host for host in self.hosts if name_of(host) == name_of(socket.gethostname())), None)
 

@@ -4,7 +4,7 @@ import os
 from typing import Optional
 
 from . import _files
-from ._client import DOWN, IN_CHARGE, Controllers
+from ._client import DOWN, IN_CHARGE, Controllers, values_at
 from ._commands import HostError, run
 from ._layout import GENERATION, SLURM_CONF, STATE_GENERATION
 
@@ -33,7 +33,7 @@ def has_mark(folder: str, token: str) -> bool:
 def stamp_state() -> None:
     """Record which config the state goes with. The unit of a controller that missed a change then will not start."""
     generation = _files.read(GENERATION)
-    for folder in Controllers(SLURM_CONF).values("StateSaveLocation")[-1:]:
+    for folder in values_at(SLURM_CONF)("StateSaveLocation")[-1:]:
         if not os.path.isdir(folder):
             return
         with _files.as_owner_of(folder):

@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Optional
 
 from ._commands import HostError
 from ._layout import LOCK, load, store
-from ._slurm import Controller, in_service
+from ._slurm import Controller, Nodes, in_service
 
 LIFETIME_SECONDS = 2 * 3600
 HOLD_REASON = "hpcops.slurm is changing the config"
@@ -17,6 +17,7 @@ _MISMATCH = re.compile(r"^Low (socket|CPUs|RealMemory)|^gres/.* count |CoreSpec 
 def acquire(holder: Dict[str, Any], change: str, surveyed_serial: int) -> None:
     """Take the lock, unless another run has taken it since our survey."""
     lock = load(LOCK)
+    # SSH's retries may repeat a call that has done its work.
     if lock.get("holder") == holder:
         return
     if lock.get("serial", 0) != surveyed_serial:
@@ -41,7 +42,7 @@ def hold(nodes: List[str], partitions: List[str]) -> None:
     controller.take_out(held, HOLD_REASON)
 
 
-def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
+def release(holder: Dict[str, Any]) -> Optional[Nodes]:
     """Return the nodes as the run leaves them, if slurmctld answers."""
     lock = load(LOCK)
     if lock.get("holder") != holder:
@@ -52,13 +53,13 @@ def release(holder: Dict[str, Any]) -> Optional[Dict[str, Any]]:
         store(LOCK, {key: lock[key] for key in ("serial", "nodes", "partitions") if key in lock})
         return None
     controller.set_partitions(lock.get("partitions", {}))
-    held = set(lock.get("nodes", []))
+    held, nodes = set(lock.get("nodes", [])), controller.nodes()
     ours = {
         name: node
-        for name, node in controller.nodes().items()
+        for name, node in nodes.items()
         if node["reason"].startswith(HOLD_REASON) or (name in held and _MISMATCH.search(node["reason"]))
     }
     invalid = [name for name, node in ours.items() if "INVAL" in node["state"]]
-    controller.undrain([name for name in ours if name not in invalid])
+    latest = controller.undrain([name for name, node in ours.items() if "INVAL" not in node["state"]], nodes)
     store(LOCK, {"serial": lock["serial"], "nodes": invalid})
-    return controller.nodes()
+    return latest

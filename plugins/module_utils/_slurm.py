@@ -9,7 +9,6 @@ from ._client import IN_CHARGE, Controllers, UnnamedFile
 from ._commands import TIMED_OUT, HostError, Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
-from ._usage import LIST_NODES, read_nodes
 
 _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
@@ -21,6 +20,9 @@ _OUT_OF_SERVICE = re.compile(r"\b(DRAIN|DOWN|FAIL|INVAL)")
 _PING_SECONDS = 10
 _ROUTE_SECONDS = 60
 _LONGEST_ARGUMENT = 100000
+_NODES_PER_SECOND_OF_PAUSE = 10000
+
+Nodes = Dict[str, Dict[str, Any]]
 
 
 class Controller:
@@ -54,17 +56,18 @@ class Controller:
     def reconfigure(self) -> Result:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
 
-    def nodes(self) -> Dict[str, Dict[str, Any]]:
-        listing = self._scontrol(*LIST_NODES[1:])
-        usage = {name: list(node) for name, node in read_nodes(listing).items()}
-        return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
+    def nodes(self) -> Nodes:
+        return parse_nodes(self.node_listing())
+
+    def node_listing(self) -> str:
+        return self._scontrol("--all", "--details", "--oneliner", "show", "nodes")
 
     def partitions(self) -> Dict[str, str]:
         """Each partition's state."""
         return dict(_PARTITION_FIELDS.findall(self._scontrol("--all", "--oneliner", "show", "partitions")))
 
     def set_partitions(self, states: Dict[str, str]) -> None:
-        for name, state in self.partitions().items():
+        for name, state in self.partitions().items() if states else ():
             if states.get(name, state) != state:
                 self._scontrol("update", "PartitionName=" + name, "State=" + states[name])
 
@@ -97,18 +100,22 @@ class Controller:
         for reason, names in reasons.items():
             self.take_out(names, reason)
 
-    def undrain(self, names: List[str]) -> None:
-        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""
+    def undrain(self, names: List[str], before: Optional[Nodes] = None) -> Optional[Nodes]:
+        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that.
+
+        `before` saves a listing. Returns the latest one.
+        """
         if not names:
-            return
-        before = self.nodes()
+            return before
+        before = before or self.nodes()
         self._update(names, "State=UNDRAIN")
         deadline = time.monotonic() + _PING_SECONDS
-        while time.monotonic() < deadline:
+        while True:
             nodes = self.nodes()
-            if all(fault(before[name]) or not fault(nodes[name]) for name in names):
-                return
-            time.sleep(0.1)
+            if time.monotonic() > deadline or all(fault(before[name]) or not fault(nodes[name]) for name in names):
+                return nodes
+            # A listing holds up the very registrations that are awaited.
+            time.sleep(0.1 + len(nodes) / _NODES_PER_SECOND_OF_PAUSE)
 
     def _update(self, names: List[str], *settings: str) -> None:
         for hostlist in as_arguments(names):
@@ -118,7 +125,7 @@ class Controller:
         return must(["scontrol", *arguments], timeout=120, env=self._env)
 
 
-def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
+def parse_nodes(listing: str) -> Nodes:
     return {
         name: {
             "state": state,
@@ -130,7 +137,7 @@ def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
     }
 
 
-def in_service(names: Iterable[str], nodes: Dict[str, Dict[str, Any]]) -> List[str]:
+def in_service(names: Iterable[str], nodes: Nodes) -> List[str]:
     """By their state, since a node that slurm.conf drains may show no reason."""
     return [name for name in names if name in nodes and not _OUT_OF_SERVICE.search(nodes[name]["state"])]
 

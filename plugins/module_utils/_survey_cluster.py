@@ -8,7 +8,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from . import _files, _unfinished
 from ._adoption.foreign import foreign_config
-from ._client import Controllers, name_of
+from ._client import Controllers, name_of, values_at
 from ._database import Database, password_line
 from ._extras_layout import INDEX, further_names
 from ._hostlist import expand
@@ -26,8 +26,9 @@ from ._layout import (
     read_text,
     without_passwords,
 )
-from ._slurm import Controller
+from ._slurm import Controller, Nodes, parse_nodes
 from ._upgrade.places import JOURNAL
+from ._usage import read_nodes
 
 _STATE_FILES = ("clustername", "job_state", "node_state")
 
@@ -61,7 +62,7 @@ def survey_controller(state_folder: str, node_names: List[str], servers: List[st
         "controllers": states,
         "unresolved": unresolved,
         "upgrade": load(JOURNAL),
-        "nodes": controller.nodes() if controller else None,
+        "nodes": _nodes(controller.node_listing()) if controller else None,
     }
 
 
@@ -72,6 +73,11 @@ def survey_database() -> Dict[str, Any]:
         "memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
         "password": password and digest(password_line(password)),
     }
+
+
+def _nodes(listing: str) -> Nodes:
+    usage = {name: list(node) for name, node in read_nodes(listing).items()}
+    return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
 
 
 def _config_text(name: str) -> Optional[str]:
@@ -87,7 +93,7 @@ def _resolves(name: str) -> bool:
 
 
 def _state_folders() -> List[str]:
-    return [folder for path in (SLURM_CONF, APPLIED_CONF) for folder in Controllers(path).values("StateSaveLocation")]
+    return [folder for path in (SLURM_CONF, APPLIED_CONF) for folder in values_at(path)("StateSaveLocation")]
 
 
 def _identity(folder: str) -> Optional[Tuple[str, str]]:
