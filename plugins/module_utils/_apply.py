@@ -8,7 +8,6 @@ from ._commands import must
 from ._extras_layout import is_runner
 from ._layout import PREVIOUS, WRITTEN, without_passwords
 from ._manifest import Manifest
-from ._slurm import Controller
 
 
 def differences(work: Dict[str, Any]) -> List[Dict[str, str]]:
@@ -121,10 +120,11 @@ def _write_ahead(manifest: Manifest, work: Dict[str, Any], contents: Dict[str, O
 
 def _note_partitions(manifest: Manifest, services: List[Dict[str, Any]]) -> None:
     for service in services:
-        if service["name"] == "slurmctld" and service.get("stage") != "nodes":
-            controller = Controller.running()
-            live = controller.partitions() if controller else {}
-            manifest.partitions = {**live, **manifest.partitions, **service.get("partitions", {})}
+        if service["name"] == "slurmctld":
+            # Imported here, so that a compute node never compiles it.
+            from . import _servers
+
+            _servers.note_partitions(service, manifest)
 
 
 def _put(path: str, content: Optional[bytes], access: Dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, Optional, Tuple
@@ -10,7 +11,8 @@ from . import _files, _unfinished
 from ._adoption.foreign import foreign_config
 from ._client import Controllers, name_of, values_at
 from ._database import Database, password_line
-from ._extras_layout import INDEX, further_names
+from ._extras_layout import INDEX
+from ._grammar import INCLUDE, Line, include_path, scan
 from ._hostlist import expand
 from ._layout import (
     APPLIED_CONF,
@@ -36,7 +38,7 @@ _STATE_FILES = ("clustername", "job_state", "node_state")
 def memory() -> Dict[str, Any]:
     """The cluster's record and config. Every host has them, so any can stand in for a reinstalled controller."""
     extras = load(INDEX)
-    names = ("slurm.conf", "cgroup.conf", "gres.conf", *further_names(extras))
+    names = ("slurm.conf", "cgroup.conf", "gres.conf", *_further_names(extras))
     texts = {name: _config_text(name) for name in names}
     found = {"record": load(RECORD), "texts": texts, "applied": read_text(APPLIED_CONF), "extras": extras}
     return found if found["applied"] else dict(found, foreign=foreign_config())
@@ -73,6 +75,14 @@ def survey_database() -> Dict[str, Any]:
         "memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
         "password": password and digest(password_line(password)),
     }
+
+
+def _further_names(index: Dict[str, Any]) -> List[str]:
+    """The further config files on this host: ours, and those that slurm.conf includes, which may become ours."""
+    heads = (line.pairs[0] for line in scan(read_text(SLURM_CONF) or "") if isinstance(line, Line))
+    paths = [include_path(value, SLURM_CONF) for key, value in heads if key == INCLUDE]
+    beside = [path for path in paths if path.startswith(CONFIG_FOLDER + "/") and posixpath.isfile(path)]
+    return [*index.get("files", []), *(posixpath.relpath(path, CONFIG_FOLDER) for path in beside)]
 
 
 def _nodes(listing: str) -> Nodes:
