@@ -7,6 +7,7 @@ import shutil
 from typing import Any, Dict, List
 
 from . import _files
+from ._access import sshd
 from ._access import state as access
 from ._apply import apply
 from ._commands import must, run
@@ -28,11 +29,11 @@ def survey_image(questions: Dict[str, Any]) -> Dict[str, Any]:
 def finish_image(work: Dict[str, Any], boot: Dict[str, Any], gate: Dict[str, Any], secrets: Dict[str, bytes]) -> bool:
     """Return whether anything changed."""
     pam_text = access.wanted(gate["request"], gate["accounts"])
-    changes = [has_work(work), pam_text != access.current()]
+    changes = [has_work(work), pam_text != sshd.current()]
     if has_work(work):
         apply(work, "image", secrets)
-    if pam_text != access.current():
-        access.write(pam_text)
+    if pam_text != sshd.current():
+        sshd.write(pam_text)
     changes += [_remove_keys(boot["forbidden"]), _own_keys(boot["keys"], boot["services"])]
     return any([*changes, _enable_only(boot["services"])])
 

@@ -1,36 +1,19 @@
-"""The Lua SPANK plugin on a host: whether it is in order, and how to put it there.
-
-Beside the installed lua.so, a host keeps a copy that Slurm was seen to load, named by a key for what it was made
-from. The plugin is in order while the two are the same and the key is the wanted one.
-"""
+"""Put the Lua SPANK plugin on a host."""
 
 import glob
 import os
 import tempfile
-from typing import Any, Dict, List, Optional
+from typing import Dict, Optional
 
 from . import _files, _platforms
 from ._commands import HostError, run
 from ._layout import HOME
 from ._packages import MANAGERS
+from ._spank_state import PROVEN
 
-PROVEN = HOME + "/spank-lua"
-_OUR_MARK = b"spank-lua.script"
 _PROBE_OPTION = "lua-plugin-loads"
 _PROBE_CONF = "ClusterName=probe\nSlurmctldHost=localhost\n"
 _PROBE = f'spank_options = {{ {{name = "{_PROBE_OPTION}", usage = "A probe"}} }}\n'
-
-
-def describe(plugin_folders: List[str]) -> Dict[str, Any]:
-    """The survey's part. `path` is where Slurm finds the plugin, or would."""
-    paths = [os.path.join(folder, "lua.so") for folder in plugin_folders]
-    path = next(filter(os.path.exists, paths), paths[0] if paths else None)
-    content = _files.read(path) if path else None
-    copies = glob.glob(PROVEN + "/*")
-    key = next((os.path.basename(copy) for copy in copies if _files.read(copy) == content), None)
-    is_damaged = bool(copies) and not key
-    is_foreign = content is not None and _OUR_MARK not in content and not is_damaged
-    return {"path": path, "key": key, "is_foreign": is_foreign}
 
 
 def place(key: str, path: str, packages: Dict[str, Optional[str]], content: Optional[bytes]) -> None:

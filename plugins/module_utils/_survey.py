@@ -1,27 +1,30 @@
-"""All that the plan needs to know of one host, read in one call."""
+"""All that the plan needs to know of one host, read in one call.
+
+Every host compiles what it imports on every run, so what only some need is imported where it is used.
+"""
 
 import glob
 import os
 import socket
 import time
+from types import ModuleType
 from typing import Any, Callable, Dict, List, Optional
 
-from . import _accounts, _files, _hardware, _munge, _platforms, _spank_plugin, _systemd
-from ._access.state import describe as describe_access
+from . import _accounts, _files, _hardware, _munge, _platforms, _spank_state, _systemd
+from ._access.survey import describe as describe_access
 from ._collectd_state import in_effect
 from ._commands import run
-from ._firewalld import survey_firewall
 from ._gpus.survey import survey_gpus
 from ._layout import SECRETS, SERVED_FOLDER, SLURM_CONF, SLURMDBD_CONF
 from ._manifest import Manifest
-from ._packages import MANAGERS
 
 _SERVICES = ["munge", "slurmctld", "slurmd", "slurmdbd", "mariadb", "slurmrestd", "sackd", "firewalld"]
 
 
 def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _systemd.states) -> Dict[str, Any]:
     family, platform = _platforms.detect()
-    packages = MANAGERS[family].installed(_platforms.all_packages(family) + questions["packages"])
+    manager = _manager(family)
+    packages = manager.installed(_platforms.all_packages(family) + questions["packages"])
     flavour = _platforms.installed_flavour(family, packages)
     manifest = Manifest()
     folders = [
@@ -36,7 +39,7 @@ def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _syst
         "platform": platform,
         "arch": os.uname().machine,
         "packages": packages,
-        "pinned": MANAGERS[family].is_pinned(),
+        "pinned": manager.is_pinned(),
         "version": packages[flavour.base] if flavour else None,
         "plugins": sorted(name[:-3] for folder in folders for name in os.listdir(folder) if name.endswith(".so")),
         "account": _accounts.describe(questions["account"]),
@@ -57,13 +60,25 @@ def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _syst
         "munge_problem": _munge.insecure_folder(),
     }
     if found["services"]["firewalld"]["active"] and questions.get("peers"):
+        from ._firewalld import survey_firewall
+
         found["firewall"] = survey_firewall(questions["peers"])
     if questions.get("spank_lua"):
-        found["spank_lua"] = _spank_plugin.describe(folders)
+        found["spank_lua"] = _spank_state.describe(folders)
     if questions["compute"]:
         found["gpus"] = survey_gpus(found["plugins"], found["version"]) if questions.get("gpus") else None
         found.update(hardware=_hardware.discover(), cgroups=_hardware.cgroups())
     return dict(found, time=time.time())
+
+
+def _manager(family: str) -> ModuleType:
+    if family == "el":
+        from . import _dnf
+
+        return _dnf
+    from . import _apt
+
+    return _apt
 
 
 def _file(path: str) -> Optional[Dict[str, Any]]:

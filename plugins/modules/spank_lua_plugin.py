@@ -44,7 +44,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._entry import finish
 from ..module_utils._exclusive import exclusive
 from ..module_utils._spank_compile import supply
-from ..module_utils._spank_plugin import describe, place
+from ..module_utils._spank_plugin import place
+from ..module_utils._spank_state import describe
 
 
 def _run(params: Dict[str, Any]) -> Dict[str, Any]:

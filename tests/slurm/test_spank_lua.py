@@ -284,7 +284,8 @@ def test_only_a_plugin_that_srun_loads_is_installed(slurm_host):
         """
 import os
 from plugins.module_utils._commands import HostError
-from plugins.module_utils._spank_plugin import describe, place
+from plugins.module_utils._spank_plugin import place
+from plugins.module_utils._spank_state import describe
 
 def show():
     found = describe(["/opt/plugins"])

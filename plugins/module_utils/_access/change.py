@@ -3,14 +3,14 @@
 from typing import Any, Dict, Optional
 
 from .._commands import HostError
-from . import jobs, probe, state, trial
-from .gate import SSHD, has_gate
+from . import jobs, probe, sshd, state, trial
+from .sshd import SSHD, has_gate
 
 
 def preview(request: Optional[Dict[str, Any]]) -> Dict[str, Any]:
     if request:
         state.check_host(request)
-    return _changed(state.current(), state.wanted(request))
+    return _changed(sshd.current(), state.wanted(request))
 
 
 def change(request: Optional[Dict[str, Any]], node: Optional[str], seconds: int) -> Dict[str, Any]:
@@ -20,9 +20,9 @@ def change(request: Optional[Dict[str, Any]], node: Optional[str], seconds: int)
     if not result["changed"]:
         return result
     if not request:
-        state.write(state.wanted(None))
+        sshd.write(state.wanted(None))
         return result
-    waits_for = jobs.unadoptable(node) if node and not has_gate(state.current()) else []
+    waits_for = jobs.unadoptable(node) if node and not has_gate(sshd.current()) else []
     if waits_for:
         return {"changed": False, "waits_for": waits_for}
     try:

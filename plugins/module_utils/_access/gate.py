@@ -9,22 +9,17 @@ import re
 from typing import Any, Dict, List
 
 from .._commands import HostError
+from .sshd import BEGIN, SSHD
 from .stack import ANY, KINDS, Reader, Rule, flatten, modules, parse
 
-SSHD = "/etc/pam.d/sshd"
 MODULE = "pam_slurm_adopt.so"
 _SYSTEMD = "pam_systemd.so"
-_BEGIN = "# BEGIN hpcops.slurm"
 _END = "# END hpcops.slurm\n"
 _REPLACED = "#replaced: "
 _ACCOUNTS = "# Accounts that Ansible has used: "
-_BLOCK = re.compile(f"^{_BEGIN}.*\n(?:(?!{_BEGIN}|{_END}).*\n)*{_END}", re.MULTILINE)
+_BLOCK = re.compile(f"^{BEGIN}.*\n(?:(?!{BEGIN}|{_END}).*\n)*{_END}", re.MULTILINE)
 # It keeps the place of pam_systemd, so that jumps land where they did.
 _NOTHING = "session [default=ignore] pam_permit.so\n"
-
-
-def has_gate(text: str) -> bool:
-    return _BEGIN in text
 
 
 def remembered_accounts(text: str) -> List[str]:
@@ -34,8 +29,8 @@ def remembered_accounts(text: str) -> List[str]:
 def without_gate(text: str) -> str:
     """The site's own file, with whatever it has changed outside our blocks."""
     own = _BLOCK.sub(lambda block: "".join(re.findall(f"^{_REPLACED}(.*\n)", block.group(), re.MULTILINE)), text)
-    if _BEGIN in own or _END in own:
-        raise HostError(f"{SSHD} has a '{_BEGIN}' or '{_END.strip()}' line without its partner; put it back.")
+    if BEGIN in own or _END in own:
+        raise HostError(f"{SSHD} has a '{BEGIN}' or '{_END.strip()}' line without its partner; put it back.")
     return own
 
 
@@ -99,7 +94,7 @@ def _exemptions(kind: str, tests: List[str]) -> List[str]:
 
 
 def _block(purpose: str, lines: List[str]) -> str:
-    return "".join([f"{_BEGIN}: {purpose}.\n", *lines, _END])
+    return "".join([f"{BEGIN}: {purpose}.\n", *lines, _END])
 
 
 def _line(rule: Rule) -> str:

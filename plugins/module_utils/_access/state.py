@@ -1,4 +1,4 @@
-"""How a host's sshd stands to the request. Every survey asks, so this stays small."""
+"""What a host's sshd needs for the request, and what stands in the way."""
 
 import contextlib
 import grp
@@ -9,35 +9,10 @@ from typing import Any, Dict, Iterator, List, Optional
 from .. import _accounts, _files
 from .._commands import HostError, run
 from .._layout import read_text
-from .gate import SSHD, has_gate, remembered_accounts, with_gate, without_gate
+from .gate import remembered_accounts, with_gate, without_gate
+from .sshd import ERRORS, SSHD, current
 
-# While a change is on trial, this is the file as it was.
-BEFORE_TRIAL = SSHD + ".before-hpcops-slurm"
 _FOLDERS = ("/etc/pam.d", "/usr/lib/pam.d")
-_ERRORS = "surrogateescape"
-
-
-def describe(request: Optional[Dict[str, Any]]) -> Dict[str, Any]:
-    """Never fails a survey."""
-    found: Dict[str, Any] = {"present": False, "in_order": False, "objection": None, "notes": []}
-    try:
-        text = current()
-        found["present"] = has_gate(text) or os.path.exists(BEFORE_TRIAL)
-        if request:
-            found["notes"] = check_host(request)
-            found["in_order"] = text == wanted(request) and not os.path.exists(BEFORE_TRIAL)
-    except (HostError, OSError) as error:
-        found["objection"] = str(error)
-    return found
-
-
-def current() -> str:
-    return (_files.read(SSHD) or b"").decode(errors=_ERRORS)
-
-
-def write(text: str) -> None:
-    found = _files.describe(SSHD) or {"owner": "root", "mode": "0644"}
-    _files.write(SSHD, text.encode(errors=_ERRORS), found["owner"], found["mode"])
 
 
 def wanted(request: Optional[Dict[str, Any]], accounts: Optional[List[str]] = None) -> str:
@@ -79,7 +54,7 @@ def _read_included(name: str) -> str:
     for folder in _FOLDERS:
         content = _files.read(os.path.join(folder, name))
         if content is not None:
-            return content.decode(errors=_ERRORS)
+            return content.decode(errors=ERRORS)
     raise HostError(f"sshd's PAM stack includes {name}, which is missing; mend that.")
 
 

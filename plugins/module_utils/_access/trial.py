@@ -8,9 +8,8 @@ import os
 
 from .. import _files
 from .._commands import HostError, must, run
-from . import state
-from .gate import SSHD
-from .state import BEFORE_TRIAL
+from . import sshd
+from .sshd import BEFORE_TRIAL, SSHD
 
 _TIMER = "hpcops-slurm-undo-access"
 _UNDO = ["/bin/mv", "--force", BEFORE_TRIAL, SSHD]
@@ -35,7 +34,7 @@ def begin(text: str, seconds: int) -> None:
     os.link(SSHD, BEFORE_TRIAL)
     timer = ["--unit", _TIMER, f"--on-active={seconds}", "--timer-property=AccuracySec=1", "--collect"]
     must(["systemd-run", *timer, *_UNDO])
-    state.write(text)
+    sshd.write(text)
 
 
 def confirm() -> None:

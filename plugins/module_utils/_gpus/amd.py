@@ -5,9 +5,8 @@ import re
 from typing import Dict, List
 
 from .._hostlist import natural_key
-from .devices import AMD, PCI_DEVICES, Device, attribute, is_off_the_bus, type_of
+from .devices import AMD, AMD_TOPOLOGY, PCI_DEVICES, Device, attribute, is_off_the_bus, type_of
 
-_TOPOLOGY = "/sys/class/kfd/kfd/topology/nodes"
 _VENDOR = 0x1002
 # The MI300A shares its package and memory with the CPU too, but is there to compute.
 _INSTINCT_TARGETS = range(90400, 90600)
@@ -16,7 +15,7 @@ _INSTINCT_TARGETS = range(90400, 90600)
 def find(root: str) -> List[Device]:
     """The devices in the order in which ROCm numbers them. Each partition of a GPU is one."""
     devices = []
-    for path in sorted(glob.glob(root + _TOPOLOGY + "/*/properties"), key=natural_key):
+    for path in sorted(glob.glob(root + AMD_TOPOLOGY + "/*/properties"), key=natural_key):
         node = {key: int(value) for key, value in re.findall(r"^(\w+) (\d+)$", attribute(path), re.M)}
         if not node.get("simd_count") or node.get("vendor_id") != _VENDOR or not node.get("drm_render_minor"):
             continue

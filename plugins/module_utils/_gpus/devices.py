@@ -9,6 +9,8 @@ from .._files import read
 
 NVIDIA, AMD = "nvidia", "amd"
 PCI_DEVICES = "/sys/bus/pci/devices"
+NVIDIA_DRIVER = "/proc/driver/nvidia"
+AMD_TOPOLOGY = "/sys/class/kfd/kfd/topology/nodes"
 # By PCI vendor, the classes that compute. AMD's VGA class also holds servers' console chips.
 _CLASSES = {"0x10de": (NVIDIA, ("0x03",)), "0x1002": (AMD, ("0x0380", "0x12"))}
 _NO_COMPUTE_DRIVER = ("", "nouveau")

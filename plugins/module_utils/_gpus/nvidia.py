@@ -7,9 +7,8 @@ from typing import Dict, List, NamedTuple, Tuple
 
 from .._commands import TIMED_OUT, Result
 from .._hardware import ask_driver
-from .devices import NVIDIA, Device, Unreadable, attribute, is_off_the_bus, type_of
+from .devices import NVIDIA, NVIDIA_DRIVER, Device, Unreadable, attribute, is_off_the_bus, type_of
 
-_DRIVER = "/proc/driver/nvidia"
 SECONDS = 30
 _LISTED = re.compile(r"^GPU (\d+): (.+) \(UUID", re.M)
 # A row of `nvidia-smi mig -lci`: GPU, GPU instance, profile, the profile's ID, compute instance.
@@ -60,7 +59,7 @@ def _ask(*argv: str) -> Result:
 
 
 def _cards(root: str) -> List[_Card]:
-    paths = sorted(glob.glob(root + _DRIVER + "/gpus/*/information"))
+    paths = sorted(glob.glob(root + NVIDIA_DRIVER + "/gpus/*/information"))
     if not paths:
         return []
     # Reading these takes the driver's lock, so this process does not do it.
@@ -82,7 +81,7 @@ def _file(card: _Card) -> str:
 def _instances(root: str, card: _Card) -> Dict[Tuple[int, int], List[str]]:
     """The two further device files of each MIG instance."""
     found = {}
-    for folder in glob.glob(f"{root}{_DRIVER}/capabilities/gpu{card.minor}/mig/gi*/ci*"):
+    for folder in glob.glob(f"{root}{NVIDIA_DRIVER}/capabilities/gpu{card.minor}/mig/gi*/ci*"):
         gpu_instance, compute_instance = (int(name[2:]) for name in folder.split("/")[-2:])
         found[gpu_instance, compute_instance] = [
             _capability(root, path + "/access") for path in (os.path.dirname(folder), folder)

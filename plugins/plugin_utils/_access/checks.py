@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from ...module_utils._access.gate import SSHD
+from ...module_utils._access.sshd import SSHD
 from ...module_utils._hostlist import fold
 from ...module_utils._layout import digest, dumps
 from .._discovery import Survey
