@@ -4,8 +4,9 @@ import json
 
 from ...module_utils._accounting.jobs import Partitions, qos_of_partition
 from ...module_utils._accounting.steps import Request
+from ...module_utils._layout import SLURM_CONF
 from ...module_utils._versions import UNKNOWN_RELEASE
-from .._changes import Meaning
+from .._changes import PARTITION, Meaning
 from .._config_files import ConfigFiles, Site, config_files
 from .._settings import Settings
 from .._surveys import Surveys
@@ -22,7 +23,7 @@ def request_for(settings: Settings, surveys: Surveys) -> Request:
         cluster=files.value("ClusterName") or "",
         accounting=json.loads(settings.accounting or "{}"),
         enforce=files.value("AccountingStorageEnforce") or "",
-        partitions=_partitions(files),
+        partitions=_partitions(files, surveys),
         is_new=not had_accounting and not any(survey["services"]["slurmdbd"]["active"] for survey in databases),
         is_running=bool(surveys.live_nodes),
         allowed=sorted(
@@ -31,15 +32,8 @@ def request_for(settings: Settings, surveys: Surveys) -> Request:
     )
 
 
-def _partitions(files: ConfigFiles) -> Partitions:
-    """Those that name a QOS."""
-    found: Partitions = {}
-    template: dict[str, str] = {}
-    for head, *entries in files.lines["slurm.conf"]:
-        if head.key.lower() == "partitionname":
-            keys = template | {entry.key.lower(): entry.value for entry in entries}
-            if head.value.upper() == "DEFAULT":
-                template = keys
-            elif named := qos_of_partition(keys):
-                found[head.value.lower()] = named
-    return found
+def _partitions(files: ConfigFiles, surveys: Surveys) -> Partitions:
+    """Those that name a QOS, in slurm.conf or in a file that it includes."""
+    beside = surveys.memory["texts"] | {name: file.text for name, file in files.further.items()}
+    partitions = Meaning.of(files.texts[SLURM_CONF], beside).records[PARTITION]
+    return {name.lower(): named for name, keys in partitions.items() if (named := qos_of_partition(keys))}

@@ -40,7 +40,7 @@ def review(run: Run) -> list[str]:
             "slurmctld does not answer, so nothing can show which queued jobs AccountingStorageEnforce would strand. "
             "Bring it up with the setting as it was, first.",
         )
-    tracked = _tracked(cluster.sources["slurm.conf"])
+    tracked = _tracked(cluster.sources)
     verdict.errors += [message for kind, message in found.get("untracked", {}).items() if kind not in tracked]
     for user, message in found.get("harms", ()):
         verdict.harm([STRANDED + user], message)
@@ -108,7 +108,7 @@ def _names_qos(change: Change) -> bool:
     return change.kind == PARTITION and change.new is not None and change.key in ("", *_QOS_KEYS)
 
 
-def _tracked(slurm_conf: str) -> set[str]:
-    tracked = members(Meaning.of(slurm_conf).keys.get("accountingstoragetres", "").lower())
+def _tracked(sources: dict[str, str | None]) -> set[str]:
+    tracked = members(Meaning.of(sources["slurm.conf"], sources).keys.get("accountingstoragetres", "").lower())
     # From 23.02 these come with any GPU.
     return tracked | ({"gres/gpumem", "gres/gpuutil"} if "gres/gpu" in tracked else set())

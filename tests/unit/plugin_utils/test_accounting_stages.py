@@ -68,6 +68,22 @@ def test_refusals(tmp_path, variables, words):
     assert words in str(refusal.value)
 
 
+def including(text):
+    return {"slurm_config": {"Include": "site.conf"}, "slurm_files": {"site.conf": text}}
+
+
+def test_a_partition_in_an_included_file_needs_its_qos_too(tmp_path):
+    with pytest.raises(Refusal, match="The partition quick names the QOS short"):
+        planned(tmp_path, **including([{"PartitionName": "Quick", "Nodes": "ALL", "QOS": "short"}]))
+
+
+def test_a_tres_counts_in_an_included_file(tmp_path):
+    accounting = {"qos": [{"name": "short", "GrpTRES": "license/x=1"}]}
+    keys = {"AccountingStorageTRES": "license/x", "Licenses": "x"}
+    _, summary = planned(tmp_path, slurm_accounting=accounting, **including(keys))
+    assert "add QOS short: GrpTRES=license/x=1" in summary
+
+
 def test_no_call_is_made_when_nothing_depends_on_the_database(tmp_path):
     run, _ = planned(tmp_path)
     assert not run.hosts_of(SURVEY) and not Progress(run).hosts(ADD)
