@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import time
-from typing import Dict, List, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, TypeVar
 
 from .._files import as_owner_of
 from . import view
@@ -17,6 +17,7 @@ _LEFT_OUT = ("trigger_state", "assoc_mgr_state")
 # slurmctld saves a change to the queue at most five seconds after the last save.
 _SAVE_SECONDS = 7
 
+T = TypeVar("T")
 Stamp = Optional[Tuple[int, int]]
 
 
@@ -26,12 +27,9 @@ class State(NamedTuple):
 
 
 def copy(folder: str, only: str = "") -> State:
-    """Read the state as its owner, since a file server may treat root as nobody."""
     if not os.path.isdir(folder):
         return State({}, [])
-    with contextlib.suppress(PermissionError), as_owner_of(folder):
-        return read_state(folder, only)
-    return read_state(folder, only)
+    return _read_as_owner(folder, lambda: read_state(folder, only))
 
 
 def restore(state: State, owner: int) -> None:
@@ -45,7 +43,7 @@ def restore(state: State, owner: int) -> None:
 def stamp(folder: str) -> Stamp:
     """Something that changes with each save of the queue."""
     try:
-        status = os.stat(os.path.join(folder, "job_state"))
+        status = _read_as_owner(folder, lambda: os.stat(os.path.join(folder, "job_state")))
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns
@@ -76,3 +74,10 @@ def read_state(folder: str, only: str = "") -> State:
                     continue
     paths = [] if only else glob.glob(os.path.join(glob.escape(folder), "hash.*", "job.*"))
     return State(files, [os.path.join(*path.split("/")[-2:]) for path in paths])
+
+
+def _read_as_owner(folder: str, read: Callable[[], T]) -> T:
+    """A file server may treat root as nobody."""
+    with contextlib.suppress(PermissionError), as_owner_of(folder):
+        return read()
+    return read()

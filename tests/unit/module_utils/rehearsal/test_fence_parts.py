@@ -1,4 +1,7 @@
+import os
 import socket
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +31,22 @@ def test_a_copy_takes_the_old_file_during_a_save_and_no_scripts(tmp_path):
         (tmp_path / name).write_text(name)
     files = {"job_state": b"job_state.old", "node_state": b"node_state"}
     assert state.read_state(str(tmp_path)) == (files, ["hash.1/job.11"])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_a_save_is_seen_on_a_file_server_that_shuts_root_out(monkeypatch):
+    real_stat = os.stat
+
+    def squashed_stat(path, **options):
+        if os.geteuid() == 0 and str(path).endswith("job_state"):
+            raise PermissionError(path)
+        return real_stat(path, **options)
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "job_state").touch()
+        os.chown(folder, 64030, -1)
+        monkeypatch.setattr(os, "stat", squashed_stat)
+        assert state.wait_for_save(folder, previous=None)
 
 
 def test_complaints_leave_out_what_every_start_logs():
