@@ -13,7 +13,7 @@ from ._collectd_site import LAYOUTS, Layout, config_texts, loaded_plugins
 from ._collectd_state import LIBRARY, STATE, request_digest
 from ._commands import HostError, must, run
 from ._layout import digest, load, read_text, store
-from ._packages import MANAGERS
+from ._packages import HOLD_BACK, MANAGERS
 
 # Debian's collectd-core comes with no config.
 _MAIN = """# Written by hpcops.slurm because there was none. It is yours to edit.
@@ -111,7 +111,7 @@ def _ensure(family: str, names: List[str]) -> None:
     if missing:
         manager.refresh()
         try:
-            manager.install(dict.fromkeys(missing), {"SYSTEMD_OFFLINE": "1"})
+            manager.install(dict.fromkeys(missing), HOLD_BACK)
         except HostError as error:
             raise HostError(str(error) + ("\nOn EL, collectd comes from EPEL." if family == "el" else "")) from error
         run(["systemctl", "daemon-reload"])

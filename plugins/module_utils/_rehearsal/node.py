@@ -5,6 +5,7 @@ import socket
 from typing import Dict, Optional
 
 from .._commands import HostError, must
+from .._versions import release_of, traits
 from . import stand_ins
 from .settings import Settings
 from .stage import Request, Stage
@@ -52,8 +53,7 @@ def _refusal(stage: Stage, node_name: Optional[str]) -> Optional[str]:
 
 def _without_cgroups(stage: Stage) -> Dict[str, str]:
     # Before 24.05 the plugin cannot be disabled, but that for version 1 does nothing until something uses it.
-    release = tuple(map(int, re.findall(r"\d+", must(["slurmd", "-V"]))[:2]))
-    plugin = "disabled" if release >= (24, 5) else "cgroup/v1"
+    plugin = "disabled" if traits(release_of(must(["slurmd", "-V"]))).can_disable_cgroups else "cgroup/v1"
     path = stage.settings.beside("cgroup.conf")
     settings = Settings(path, stage.request.files)
     return settings.edited({"CgroupPlugin": plugin}, {}) if settings.exists else {path: f"CgroupPlugin={plugin}\n"}
