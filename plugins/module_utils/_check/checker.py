@@ -15,7 +15,7 @@ from .reading import read_document
 from .settings import check_cgroup_conf, check_slurm_conf, check_slurmdbd_conf
 from .topology import check_topology
 from .values import check_values
-from .vocabulary import FILE_KINDS, release_of
+from .vocabulary import FILE_KINDS, judging_release
 
 Documents = Dict[str, Document]  # by kind of file
 
@@ -31,7 +31,7 @@ def host_needs(files: Mapping[str, str], version: Optional[str] = None) -> List[
 
 
 def read_documents(paths: Mapping[str, str], read: Callable[[str], str], version: Optional[str]) -> Documents:
-    release = release_of(version)
+    release = judging_release(version)
     return {kind: read_document(kind, path, read, release) for kind, path in paths.items()}
 
 

@@ -10,7 +10,7 @@ from .._commands import run
 from .checker import Documents, check_documents, read_documents
 from .model import ERROR, WARNING, Finding
 from .plugins import named_plugins
-from .vocabulary import FILE_KINDS, release_of
+from .vocabulary import FILE_KINDS, judging_release
 
 MAX_BYTES = 64 * 1024 * 1024
 PLUGIN_FOLDERS = ("/usr/lib64/slurm", "/usr/lib/*/slurm-wlm", "/usr/lib/*/slurm", "/usr/local/lib/slurm")
@@ -19,7 +19,7 @@ PLUGIN_FOLDERS = ("/usr/lib64/slurm", "/usr/lib/*/slurm-wlm", "/usr/lib/*/slurm"
 def check_path(path: str, version: Optional[str]) -> Tuple[List[Finding], str]:
     """Return the findings and the release that they are for. Raises ValueError or OSError for a bad argument."""
     installed = installed_version()
-    release = release_of(version or installed)
+    release = judging_release(version or installed)
     paths, findings = _find_files(os.path.abspath(path))
     documents = read_documents(paths, read_text, release)
     findings += [finding for document in documents.values() for finding in document.unread]

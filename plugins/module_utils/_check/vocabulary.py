@@ -51,7 +51,7 @@ class Words:
         return next((word.first for word in self._history.get(name.lower(), ()) if word.first > release), None)
 
 
-def release_of(version: Optional[str]) -> str:
+def judging_release(version: Optional[str]) -> str:
     """The release whose tables judge this version: the newest for None, and the nearest for one outside them."""
     if not version:
         return NEWEST

@@ -7,7 +7,7 @@ from typing import Iterator, List, Mapping, Optional, Sequence
 from .._check.checker import read_documents
 from .._check.model import ERROR, WARNING, Finding
 from .._check.on_disk import PLUGIN_FOLDERS, installed_version, read_text
-from .._check.vocabulary import release_of
+from .._check.vocabulary import judging_release
 from . import interpreter
 from .dry_run import dry_run
 from .entries import CLI_FILTER, JOB_SUBMIT
@@ -28,7 +28,7 @@ class Host:
         self._folders = [folder for pattern in PLUGIN_FOLDERS for folder in sorted(glob.glob(pattern))]
         self._slurm_library = "".join(self._plugin_files("libslurmfull.so")[:1])
         self._version = version or installed_version() or self._client_version()
-        self.release = release_of(self._version)
+        self.release = judging_release(self._version)
         self._wanted_lua = lua
 
     def check_job_submit(
@@ -127,5 +127,5 @@ def plugin_dirs_beside(path: str) -> Optional[List[str]]:
     conf = os.path.join(os.path.dirname(path), "slurm.conf")
     if not os.path.isfile(conf):
         return None
-    value = read_documents({"slurm.conf": conf}, read_text, release_of(None))["slurm.conf"].value("PluginDir")
+    value = read_documents({"slurm.conf": conf}, read_text, judging_release(None))["slurm.conf"].value("PluginDir")
     return value.split(":") if value else None

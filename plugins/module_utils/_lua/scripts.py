@@ -3,7 +3,7 @@
 from typing import Callable, Iterable, List, Mapping, Optional
 
 from .._check.model import ERROR, WARNING, Finding
-from .._check.vocabulary import release_of
+from .._check.vocabulary import judging_release
 from .entries import CLI_FILTER, JOB_SUBMIT, check_entries
 from .fields import ExtraFields, check_fields, check_slurm_names, check_walks, read_extra_fields
 from .formats import check_formats
@@ -28,7 +28,7 @@ def check_job_submit(
     lua: Optional[str] = None,
 ) -> List[Finding]:
     """`version` is Slurm's, and `lua` that of the Lua which it links. Raises ValueError for a bad argument."""
-    rules = job_submit_rules(release_of(version), extra_fields)
+    rules = job_submit_rules(judging_release(version), extra_fields)
     return judge(Source(path, text), JOB_SUBMIT, Modules(path, modules or {}), lua, rules)
 
 
@@ -39,12 +39,12 @@ def check_cli_filter(
     version: Optional[str] = None,
     lua: Optional[str] = None,
 ) -> List[Finding]:
-    release_of(version)
+    judging_release(version)
     return judge(Source(path, text), CLI_FILTER, Modules(path, modules or {}), lua, cli_filter_rules)
 
 
 def check_spank_script(path: str, text: str, version: Optional[str] = None, lua: Optional[str] = None) -> List[Finding]:
-    release_of(version)
+    judging_release(version)
     return judge(Source(path, text), SPANK, Modules(path, {}), lua, spank_rules)
 
 
