@@ -9,15 +9,20 @@ from ._client import IN_CHARGE, Controllers, UnnamedFile
 from ._commands import TIMED_OUT, HostError, Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
-from ._usage import LIST_NODES, read_nodes
 
 _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
 )
 _PARTITION_FIELDS = re.compile(r"^PartitionName=(\S+) .* State=(\S+)", re.M)
 _SLURMS_REASONS = re.compile("Not responding|Node unexpectedly rebooted|ResumeTimeout|reboot |NO NETWORK", re.I)
+# POWERED_DOWN is not among them: such a node takes jobs.
+_OUT_OF_SERVICE = re.compile(r"\b(DRAIN|DOWN|FAIL|INVAL)")
 _PING_SECONDS = 10
 _ROUTE_SECONDS = 60
+_LONGEST_ARGUMENT = 100000
+_NODES_PER_SECOND_OF_PAUSE = 10000
+
+Nodes = Dict[str, Dict[str, Any]]
 
 
 class Controller:
@@ -51,26 +56,28 @@ class Controller:
     def reconfigure(self) -> Result:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
 
-    def nodes(self) -> Dict[str, Dict[str, Any]]:
-        listing = self._scontrol(*LIST_NODES[1:])
-        usage = {name: list(node) for name, node in read_nodes(listing).items()}
-        return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
+    def nodes(self) -> Nodes:
+        return parse_nodes(self.node_listing())
+
+    def node_listing(self) -> str:
+        return self._scontrol("--all", "--details", "--oneliner", "show", "nodes")
 
     def partitions(self) -> Dict[str, str]:
         """Each partition's state."""
         return dict(_PARTITION_FIELDS.findall(self._scontrol("--all", "--oneliner", "show", "partitions")))
 
     def set_partitions(self, states: Dict[str, str]) -> None:
-        for name, state in self.partitions().items():
+        for name, state in self.partitions().items() if states else ():
             if states.get(name, state) != state:
                 self._scontrol("update", "PartitionName=" + name, "State=" + states[name])
 
-    def drain(self, names: Iterable[str], reason: str) -> None:
+    def drain(self, names: List[str], reason: str) -> None:
         """Drain nodes, but leave the reason of any that is already out of service."""
-        nodes = self.nodes()
-        in_service = [name for name in names if name in nodes and not nodes[name]["reason"]]
-        if in_service:
-            self._scontrol("update", "NodeName=" + fold(in_service), "State=DRAIN", "Reason=" + reason)
+        self.take_out(in_service(names, self.nodes()) if names else [], reason)
+
+    def take_out(self, names: List[str], reason: str) -> None:
+        """Drain nodes, over any reason that they have."""
+        self._update(names, "State=DRAIN", "Reason=" + reason)
 
     def hold(self, jobs: List[int]) -> None:
         """Owners may release them. One that runs is held if it is requeued; one that has ended is no error."""
@@ -91,35 +98,56 @@ class Controller:
             ):
                 reasons.setdefault(node["reason"], []).append(name)
         for reason, names in reasons.items():
-            self._scontrol("update", "NodeName=" + fold(names), "State=DRAIN", "Reason=" + reason)
+            self.take_out(names, reason)
 
-    def undrain(self, names: List[str]) -> None:
-        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""
+    def undrain(self, names: List[str], before: Optional[Nodes] = None) -> Optional[Nodes]:
+        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that.
+
+        `before` saves a listing. Returns the latest one.
+        """
         if not names:
-            return
-        before = self.nodes()
-        self._scontrol("update", "NodeName=" + fold(names), "State=UNDRAIN")
+            return before
+        before = before or self.nodes()
+        self._update(names, "State=UNDRAIN")
         deadline = time.monotonic() + _PING_SECONDS
-        while time.monotonic() < deadline:
+        while True:
             nodes = self.nodes()
-            if all(fault(before[name]) or not fault(nodes[name]) for name in names):
-                return
-            time.sleep(0.1)
+            if time.monotonic() > deadline or all(fault(before[name]) or not fault(nodes[name]) for name in names):
+                return nodes
+            # A listing holds up the very registrations that are awaited.
+            time.sleep(0.1 + len(nodes) / _NODES_PER_SECOND_OF_PAUSE)
+
+    def _update(self, names: List[str], *settings: str) -> None:
+        for hostlist in as_arguments(names):
+            self._scontrol("update", "NodeName=" + hostlist, *settings)
 
     def _scontrol(self, *arguments: str) -> str:
         return must(["scontrol", *arguments], timeout=120, env=self._env)
 
 
-def parse_nodes(listing: str) -> Dict[str, Dict[str, Any]]:
+def parse_nodes(listing: str) -> Nodes:
     return {
         name: {
             "state": state,
             "started": int(started) if started.isdigit() else None,
             # Slurm may keep the reason of a drain that has ended.
-            "reason": reason if re.search("DRAIN|DOWN|FAIL|INVAL", state) else "",
+            "reason": reason if _OUT_OF_SERVICE.search(state) else "",
         }
         for name, state, started, reason in _NODE_FIELDS.findall(listing)
     }
+
+
+def in_service(names: Iterable[str], nodes: Nodes) -> List[str]:
+    """By their state, since a node that slurm.conf drains may show no reason."""
+    return [name for name in names if name in nodes and not _OUT_OF_SERVICE.search(nodes[name]["state"])]
+
+
+def as_arguments(names: List[str]) -> List[str]:
+    """Hostlists that together hold the names. One may be too long for the kernel, if the names do not fold."""
+    hostlist = fold(names)
+    if len(hostlist) <= _LONGEST_ARGUMENT or len(names) == 1:
+        return [hostlist] if names else []
+    return as_arguments(names[: len(names) // 2]) + as_arguments(names[len(names) // 2 :])
 
 
 def is_asleep(node: Dict[str, Any]) -> bool:
