@@ -26,7 +26,7 @@ class ActionModule(Step):
             settings = read_build(plain(self._task.args.get("build")), self.files())
         except BadInput as error:
             return fail(["Nothing was built.", str(error)])
-        self._request = encode(settings.request)
+        self._arguments = {"request": encode(settings.request), "hidden": settings.url_queries}
         try:
             result = self._build(settings)
         finally:
@@ -65,7 +65,7 @@ class ActionModule(Step):
                 time.sleep(_RECONNECT_PAUSE)
 
     def _call(self, step: str, **arguments: Any) -> dict[str, Any]:
-        return execute(self, "rpm_build", {"request": self._request, "step": step, **arguments})
+        return execute(self, "rpm_build", {**self._arguments, "step": step, **arguments})
 
     def _say(self, text: str) -> None:
         display.display(f"{self.variables['inventory_hostname']}: {text}")

@@ -36,6 +36,11 @@ options:
   signing_passphrase:
     description: Internal. The passphrase of that key.
     type: str
+  hidden:
+    description: Internal. Texts in O(request) to keep out of results and logs.
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -86,6 +91,7 @@ def main() -> None:
             "uploads": {"type": "dict", "default": {}},
             "signing_key": {"type": "str", "no_log": True},
             "signing_passphrase": {"type": "str", "no_log": True},
+            "hidden": {"type": "list", "elements": "str", "default": [], "no_log": True},
         },
         supports_check_mode=True,
     )

@@ -36,6 +36,11 @@ class BuildSettings:
     signing_key: str | None = field(repr=False)
     signing_passphrase: str | None = field(repr=False)
 
+    @property
+    def url_queries(self) -> list[str]:
+        """A download's query may hold a token."""
+        return [file.url[file.url.index("?") :] for file in self.request.files() if file.url and "?" in file.url]
+
 
 class _Record:
     """A mapping of the user's, which knows where it is."""

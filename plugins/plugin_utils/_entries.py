@@ -1,5 +1,6 @@
 """Turn YAML values into the values of Slurm's keys, each remembering the variable that it came from."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -49,6 +50,9 @@ def with_flags(entry: Entry | None, key: str, flags: Iterable[str], origin: str)
 def overrides_of(value: Any, where: str, file_kind: str, line_kind: str = "") -> Overrides:
     result: Overrides = {}
     for key, item in mapping(value, where).items():
+        if item is None and (typed := re.fullmatch(r"(\w+) *[:=] *(.+)", key)):
+            mend = f'{typed[1]}: "{typed[2]}"'
+            raise BadInput(f"{where} has {key!r}, which YAML reads as a key with no value; write {mend}.")
         if key.lower() in result:
             raise BadInput(f"{where} sets {key} twice, in different letter case; keep one.")
         result[key.lower()] = (

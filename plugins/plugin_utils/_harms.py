@@ -1,5 +1,6 @@
 """Changes whose harm a rehearsal cannot see."""
 
+import re
 from typing import NamedTuple
 
 from ..module_utils._keys import canonical
@@ -28,9 +29,10 @@ _RULES = {
     "selecttype": _Rule("select/cons_tres", True, "Slurm may discard all jobs"),
     "switchtype": _Rule("switch/none", True, "Slurm may discard all job steps"),
     "proctracktype": _Rule("proctrack/cgroup", True, "slurmd may lose track of the processes of running jobs"),
-    "jobcontainertype": _Rule("job_container/none", True, "running jobs could start no further step"),
 }
-GUARDED_KEYS = frozenset({*_RULES, "accountingstorageenforce", "prologflags"})
+# Slurm 25.11 renamed the second to the first, and takes either.
+_NAMESPACE_KEYS = ("namespacetype", "jobcontainertype")
+GUARDED_KEYS = frozenset({*_RULES, *_NAMESPACE_KEYS, "accountingstorageenforce", "prologflags"})
 
 
 class Harm(NamedTuple):
@@ -52,7 +54,18 @@ def unseen_harms(old: dict[str, str], new: Meaning) -> list[Harm]:
     if _runs_prolog_early(after) and not _runs_prolog_early(before):
         effect = "a running job could start no step on those of its nodes where it has had none yet"
         harms.append(Harm(f"change:PrologFlags={after}", True, f"PrologFlags would become {after}: {effect}."))
-    return harms
+    return harms + _namespace_harms(old, new.keys)
+
+
+def _namespace_harms(old: dict[str, str], new: dict[str, str]) -> list[Harm]:
+    before, after = (
+        next((keys[key] for key in _NAMESPACE_KEYS if key in keys), "job_container/none") for keys in (old, new)
+    )
+    if re.sub(r"\w+/", "", before) == re.sub(r"\w+/", "", after):
+        return []
+    name = canonical("slurm.conf", next(key for keys in (new, old) for key in _NAMESPACE_KEYS if key in keys))
+    message = f"{name} would change from {before} to {after}: running jobs could start no further step."
+    return [Harm(f"change:{name}={after}", True, message)]
 
 
 def _runs_prolog_early(flags: str) -> bool:

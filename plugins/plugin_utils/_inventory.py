@@ -113,6 +113,7 @@ def _refuse_shared_names(hosts: dict[str, Host], verdict: Verdict) -> None:
 
 
 def _near_miss(name: str, known: list[str]) -> str | None:
+    name = name.replace("-", "_")
     if not name.lower().startswith(PREFIX):
         return None
     meant = _input.nearest(name[len(PREFIX) :], [item.removeprefix(PREFIX) for item in known], _NEAR_MISS)

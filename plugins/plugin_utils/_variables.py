@@ -44,7 +44,7 @@ _ALL = [
     Variable(
         "slurm_gres_config",
         [],
-        "The lines of gres.conf.",
+        "The lines of gres.conf. State the nodes' `Gres` too.",
         '[{NodeName: "gpu[01-04]", Name: gpu, File: "/dev/nvidia[0-3]"}]',
     ),
     Variable(

@@ -52,6 +52,20 @@ def test_stating_slurms_default_is_no_harm():
     ]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "consents"),
+    [
+        ({}, "JobContainerType=job_container/none", []),
+        ({"jobcontainertype": "job_container/tmpfs"}, "NamespaceType=namespace/tmpfs", []),
+        ({}, "NamespaceType=namespace/linux", ["change:NamespaceType=namespace/linux"]),
+        ({"namespacetype": "namespace/tmpfs"}, "", ["change:NamespaceType=job_container/none"]),
+        ({}, "JobContainerType=job_container/tmpfs", ["change:JobContainerType=job_container/tmpfs"]),
+    ],
+)
+def test_the_namespace_plugin_is_guarded_under_either_name(old, new, consents):
+    assert [harm.consent for harm in unseen_harms(old, Meaning.of(new))] == consents
+
+
 def test_any_hand_edit_can_be_compared():
     generator = random.Random(0)
     for _ in range(300):

@@ -6,6 +6,9 @@ from plugins.plugin_utils._refusal import Refusal
 from tests.unit.plugin_utils.world import conf_of, settings_of
 
 BAD = [
+    ({"slurm_config": {"ClusterName:aurora": None}}, 'write ClusterName: "aurora"'),
+    ({"slurm_partitions": [{"name": "p", "MaxTime=1:00:00": None}]}, 'write MaxTime: "1:00:00"'),
+    ({"groups": {"slurm-login": ["l1"]}}, "did you mean slurm_login?"),
     ({"slurm_confg": {}}, "slurm_confg is no variable of this collection; did you mean slurm_config?"),
     ({"SLURM_CONFIG": {}}, "did you mean slurm_config?"),
     ({"slurm_config": ["a"]}, "slurm_config is ['a']; make it a mapping"),
