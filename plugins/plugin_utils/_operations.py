@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from ..module_utils._hostlist import fold
+from ..module_utils._words import abridged
 from ._holder import check_locks
 from ._inventory import Source
 from ._planning import answers
@@ -70,4 +71,4 @@ def failures(run: Run, *stages: str) -> list[str]:
         for host, outcome in run.outcomes(stage).items()
         if outcome.status != DONE
     )
-    return lines[:_MOST_SHOWN] + ([f"... and {len(lines) - _MOST_SHOWN} more."] if lines[_MOST_SHOWN:] else [])
+    return abridged(lines, _MOST_SHOWN)

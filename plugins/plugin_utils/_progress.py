@@ -37,7 +37,7 @@ class Progress:
             part, own_name = part_of(stage)
             return part.hosts(self, own_name)
         if stage in STAGES:
-            return [host for host in self.plan.calls[stage] if host not in self.troubles] if self._may_go_on() else []
+            return [host for host in self.plan.calls[stage] if host not in self.troubles] if self.may_go_on() else []
         hosts: list[str] = getattr(self, "_hosts_" + stage)()
         return hosts
 
@@ -124,7 +124,7 @@ class Progress:
             messages[host] += "\n" + outcome.results[0]["words"] if outcome.status == DONE else ""
         return {host: Outcome(FAILED, message) for host, message in messages.items()}
 
-    def _may_go_on(self) -> bool:
+    def may_go_on(self) -> bool:
         return (
             not self.refusal
             and not self.is_harmed
@@ -218,7 +218,7 @@ class Progress:
         return self._hosts_planner() if self._hosts_verify() else []
 
     def _hosts_verify(self) -> list[str]:
-        return self._controller_if(self.run.hosts_of("lock") and self._may_go_on())
+        return self._controller_if(self.run.hosts_of("lock") and self.may_go_on())
 
     def _hosts_diagnose(self) -> list[str]:
         verified = self.run.get("outcomes/verify", self.controller)
@@ -246,7 +246,7 @@ class Progress:
         return self._controller_if(self._to_roll_back())
 
     def _hosts_metrics(self) -> list[str]:
-        return [host for host in metrics_due(self.run) if host not in self.troubles] if self._may_go_on() else []
+        return [host for host in metrics_due(self.run) if host not in self.troubles] if self.may_go_on() else []
 
     def _hosts_unlock(self) -> list[str]:
         locked = [host for host, outcome in self.run.outcomes("lock").items() if outcome.status == DONE]

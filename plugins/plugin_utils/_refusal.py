@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..module_utils._hostlist import HostlistError, expand, fold
-
-_MOST_SHOWN = 40
+from ..module_utils._words import abridged
 
 
 class Refusal(Exception):
@@ -60,9 +59,7 @@ class Verdict:
         errors = list(dict.fromkeys(self.errors))
         if not errors:
             return
-        lines = errors[:_MOST_SHOWN]
-        if errors[_MOST_SHOWN:]:
-            lines.append(f"... and {len(errors) - _MOST_SHOWN} more.")
+        lines = abridged(errors)
         if self.wanted_consent:
             lines.append(f"To accept the harm: {allow_option(self.wanted_consent)}")
         raise Refusal("\n".join(lines))

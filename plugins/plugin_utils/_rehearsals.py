@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ..module_utils._hostlist import expand, fold
+from ..module_utils._words import abridged
 from ._model import Cluster
 from ._plan import Plan, held
 from ._refusal import Verdict
@@ -65,12 +66,11 @@ def _judge_jobs(jobs: list[dict[str, Any]], cluster: Cluster, verdict: Verdict) 
             harms += own
             gone = fold(removed.intersection(causes))
             lines.append("  " + describe_job(job | {"reason": f"{gone} is no longer defined"} if gone else job))
-    more = [f"  ... and {len(lines) - _MOST_JOBS_SHOWN} more"] if lines[_MOST_JOBS_SHOWN:] else []
     heading = f"This change would end {len(lines)} job{'' if len(lines) == 1 else 's'}:"
     advice = "Drain what they use (scontrol update State=DRAIN) and wait for them, or move them."
     if leaving := fold(removed & at_risk["nodes"] & {harm.removeprefix("job_loss:") for harm in harms}):
         advice = f"Drain first, and wait for them: ansible-playbook hpcops.slurm.retire -e 'slurm_retire={leaving}'"
-    verdict.harm(harms, "\n".join([heading, *lines[:_MOST_JOBS_SHOWN], *more, advice]))
+    verdict.harm(harms, "\n".join([heading, *abridged(lines, _MOST_JOBS_SHOWN), advice]))
 
 
 def describe_job(job: dict[str, Any]) -> str:

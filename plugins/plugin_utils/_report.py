@@ -5,6 +5,7 @@ from typing import Any
 
 from ..module_utils._hostlist import fold
 from ..module_utils._slurm import fault, is_asleep
+from ..module_utils._words import abridged
 from ._access import stages as access
 from ._accounting import review as accounting
 from ._firewall.plan import CLOSE, OPEN
@@ -125,10 +126,7 @@ def _unfinished(progress: Progress, *stages: str) -> dict[str, Outcome]:
 
 
 def _messages(outcomes: dict[str, Outcome]) -> list[str]:
-    lines = by_message((host, outcome.message) for host, outcome in outcomes.items())
-    return lines[:_MOST_SHOWN] + (
-        [f"... and {len(lines) - _MOST_SHOWN} more; see above."] if lines[_MOST_SHOWN:] else []
-    )
+    return abridged(by_message((host, outcome.message) for host, outcome in outcomes.items()), _MOST_SHOWN)
 
 
 def _nodes(progress: Progress) -> dict[str, dict[str, Any]] | None:

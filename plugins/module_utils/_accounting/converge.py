@@ -4,13 +4,14 @@ import tempfile
 from typing import Any, Callable, Dict, Iterable, List, Mapping, Optional
 
 from .._commands import HostError, run
+from .._words import abridged
 from .changes import ADD, REMOVE, Change, as_diff, compare
 from .commands import Command, Writer
 from .harm import Rules, in_use, stranded
 from .jobs import enforced, read_queue, running_settings
 from .state import State, read_state
 from .target import final, midway, unknown_tres
-from .tree import ASSOCIATION, USER, AccountingError, Key, Records, abridged
+from .tree import ASSOCIATION, USER, AccountingError, Key, Records
 from .wanted import Wanted
 
 _MOST_ROUNDS = 6

@@ -4,13 +4,14 @@ from typing import Any, Callable, Dict, List, Mapping, NamedTuple
 
 from .._commands import HostError
 from .._layout import SLURM_CONF
+from .._words import abridged
 from .changes import REMOVE, as_diff, compare
 from .converge import Database, converge, may_harm, needs_usage
 from .harm import Harm, Rules, in_use, stranded
 from .jobs import Partitions, enforced, read_queue, running_settings
 from .state import State, new_database
 from .target import final, midway, unknown_tres
-from .tree import QOS, AccountingError, Key, Records, abridged, members
+from .tree import QOS, AccountingError, Key, Records, members
 from .wanted import read_wanted
 
 VARIABLE = "slurm_accounting"

@@ -1,6 +1,8 @@
 """A cluster's QOS, accounts, users and associations, and what follows from their places in the tree."""
 
-from typing import Dict, Iterator, List, NamedTuple, Optional, Set
+from typing import Dict, Iterator, NamedTuple, Optional, Set
+
+from .._words import abridged
 
 QOS, ACCOUNT, USER, ASSOCIATION = "qos", "account", "user", "association"
 ROOT = "root"
@@ -32,10 +34,6 @@ class AccountingError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(abridged(list(self.args)))
-
-
-def abridged(lines: List[str], most: int = 40) -> List[str]:
-    return lines[:most] + ([f"... and {len(lines) - most} more."] if lines[most:] else [])
 
 
 def members(text: str) -> Set[str]:

@@ -4,10 +4,11 @@ from datetime import datetime, timedelta
 from typing import Any, Dict, List, Optional, Set
 
 from .._accounting import values
-from .._accounting.tree import abridged, joined, members
+from .._accounting.tree import joined, members
 from .._check.values import seconds
 from .._commands import HostError, must
 from .._hostlist import expand
+from .._words import abridged
 from .settings import Settings, flag_names, listed, stated
 from .times import REPEATS, Span, moment, next_turn
 

@@ -18,7 +18,7 @@ CONFIRM, UNDO = (Call(_MODULE, {"step": step}) for step in ("confirm", "undo"))
 
 
 def hosts(progress: "Progress", stage: str) -> list[str]:
-    return [host for host in due_hosts(progress.run) if host not in progress.troubles] if progress._may_go_on() else []
+    return [host for host in due_hosts(progress.run) if host not in progress.troubles] if progress.may_go_on() else []
 
 
 def due_hosts(run: Run) -> list[str]:

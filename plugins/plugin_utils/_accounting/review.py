@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils._accounting.jobs import enforced
-from ...module_utils._accounting.tree import abridged, members
+from ...module_utils._accounting.tree import members
+from ...module_utils._words import abridged
 from .._changes import PARTITION, Change, Meaning
 from .._refusal import Verdict
 from .._run import DONE, FAILED, Outcome, Run

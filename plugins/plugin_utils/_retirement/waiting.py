@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ...module_utils._hostlist import fold
+from ...module_utils._words import abridged
 from .._refusal import Consent, Refusal, Verdict
 from .._rehearsals import describe_job
 
@@ -82,8 +83,7 @@ def _side_effects(view: View) -> list[str]:
 
 
 def _listed(jobs: list[dict[str, Any]]) -> list[str]:
-    lines = ["  " + describe_job(job | {"reason": _hold_on(job)}) for job in jobs[:_MOST_JOBS_SHOWN]]
-    return lines + ([f"  ... and {len(jobs) - _MOST_JOBS_SHOWN} more"] if jobs[_MOST_JOBS_SHOWN:] else [])
+    return abridged(["  " + describe_job(job | {"reason": _hold_on(job)}) for job in jobs], _MOST_JOBS_SHOWN)
 
 
 def _hold_on(job: dict[str, Any]) -> str:

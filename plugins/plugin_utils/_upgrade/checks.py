@@ -7,6 +7,7 @@ from ...module_utils._check import ERROR, UNKNOWN_TO_TABLES, Finding, check_file
 from ...module_utils._hostlist import fold
 from ...module_utils._layout import CONFIG_FOLDER
 from ...module_utils._versions import release_of
+from ...module_utils._words import abridged
 from .. import _lua_checks, _lua_rehearsals
 from .._policy_tests import PLAIN_TESTS
 from .._refusal import Verdict, by_message
@@ -141,5 +142,4 @@ def _place(finding: Finding, release: str) -> str:
 
 
 def _listed(heading: str, lines: list[str]) -> str:
-    more = [f"  ... and {len(lines) - _MOST_JOBS_SHOWN} more"] if lines[_MOST_JOBS_SHOWN:] else []
-    return "\n".join([heading, *lines[:_MOST_JOBS_SHOWN], *more])
+    return "\n".join([heading, *abridged(lines, _MOST_JOBS_SHOWN)])

@@ -4,6 +4,7 @@ import json
 import shlex
 
 from ...module_utils._hostlist import fold
+from ...module_utils._words import abridged
 from .._refusal import by_message
 from .._report import Report
 from .._run import DONE, FAILED, Run
@@ -29,8 +30,7 @@ def report(run: Run) -> Report:
     elif run.get("run")["check_mode"]:
         result.summary = ["Check mode: nothing was changed."]
     elif stopped := troubles(run):
-        more = [f"... and {len(stopped) - _MOST_SHOWN} more; see above."] if stopped[_MOST_SHOWN:] else []
-        result.failure = ["The upgrade stopped half way.", *stopped[:_MOST_SHOWN], *more, *_way_on(run)]
+        result.failure = ["The upgrade stopped half way.", *abridged(stopped, _MOST_SHOWN), *_way_on(run)]
     elif run.get("upgrade/is_paused"):
         result.summary = [
             f"Paused after {fold(run.get('upgrade/batch'))}, with the time-outs restored. Try some jobs there.",

@@ -22,7 +22,7 @@ argument_specs:
       slurm_gres_config:
         type: raw
         description:
-          - The lines of gres.conf.
+          - The lines of gres.conf. State the nodes' C(Gres) too.
           - "For example, C([{NodeName: \"gpu[01-04]\", Name: gpu, File: \"/dev/nvidia[0-3]\"}])."
       slurm_gpus:
         type: raw
