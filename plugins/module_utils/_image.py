@@ -23,7 +23,7 @@ _OFFLINE = {"SYSTEMD_OFFLINE": "1"}
 
 
 def survey_image(questions: Dict[str, Any]) -> Dict[str, Any]:
-    return dict(survey(questions, _stopped), running=_running())
+    return dict(survey(questions, has_systemd=False), running=_running())
 
 
 def finish_image(work: Dict[str, Any], boot: Dict[str, Any], gate: Dict[str, Any], secrets: Dict[str, bytes]) -> bool:
@@ -40,10 +40,6 @@ def finish_image(work: Dict[str, Any], boot: Dict[str, Any], gate: Dict[str, Any
 
 def has_work(work: Dict[str, Any]) -> bool:
     return bool(work["files"] or work["places"] or work["remove"])
-
-
-def _stopped(names: List[str]) -> Dict[str, Dict[str, Any]]:
-    return {name: {"active": False, "enabled": False, "since": 0} for name in names}
 
 
 def _running() -> List[str]:

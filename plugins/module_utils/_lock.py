@@ -60,6 +60,6 @@ def release(holder: Dict[str, Any]) -> Optional[Nodes]:
         if node["reason"].startswith(HOLD_REASON) or (name in held and _MISMATCH.search(node["reason"]))
     }
     invalid = [name for name, node in ours.items() if "INVAL" in node["state"]]
-    latest = controller.undrain([name for name, node in ours.items() if "INVAL" not in node["state"]], nodes)
+    controller.undrain([name for name, node in ours.items() if "INVAL" not in node["state"]], nodes)
     store(LOCK, {"serial": lock["serial"], "nodes": invalid})
-    return latest
+    return controller.nodes_with_usage()

@@ -9,7 +9,9 @@ from ._client import IN_CHARGE, Controllers, UnnamedFile
 from ._commands import TIMED_OUT, HostError, Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
+from ._usage import read_nodes
 
+_LIST_NODES = ("--all", "--details", "--oneliner", "show", "nodes")
 _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
 )
@@ -57,10 +59,13 @@ class Controller:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
 
     def nodes(self) -> Nodes:
-        return parse_nodes(self.node_listing())
+        return parse_nodes(self._scontrol(*_LIST_NODES))
 
-    def node_listing(self) -> str:
-        return self._scontrol("--all", "--details", "--oneliner", "show", "nodes")
+    def nodes_with_usage(self) -> Nodes:
+        """For the plan and the status screen. The loops that poll do without, as it doubles the parsing."""
+        listing = self._scontrol(*_LIST_NODES)
+        usage = {name: list(node) for name, node in read_nodes(listing).items()}
+        return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
 
     def partitions(self) -> Dict[str, str]:
         """Each partition's state."""
@@ -100,20 +105,16 @@ class Controller:
         for reason, names in reasons.items():
             self.take_out(names, reason)
 
-    def undrain(self, names: List[str], before: Optional[Nodes] = None) -> Optional[Nodes]:
-        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that.
-
-        `before` saves a listing. Returns the latest one.
-        """
+    def undrain(self, names: List[str], before: Nodes) -> None:
+        """Slurm then counts the nodes as not responding until it has pinged them, so wait for that."""
         if not names:
-            return before
-        before = before or self.nodes()
+            return
         self._update(names, "State=UNDRAIN")
         deadline = time.monotonic() + _PING_SECONDS
         while True:
             nodes = self.nodes()
             if time.monotonic() > deadline or all(fault(before[name]) or not fault(nodes[name]) for name in names):
-                return nodes
+                return
             # A listing holds up the very registrations that are awaited.
             time.sleep(0.1 + len(nodes) / _NODES_PER_SECOND_OF_PAUSE)
 

@@ -8,7 +8,7 @@ import os
 import socket
 import time
 from types import ModuleType
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Dict, List, Optional
 
 from . import _accounts, _files, _hardware, _munge, _platforms, _spank_state, _systemd
 from ._access.survey import describe as describe_access
@@ -21,7 +21,7 @@ from ._manifest import Manifest
 _SERVICES = ["munge", "slurmctld", "slurmd", "slurmdbd", "mariadb", "slurmrestd", "sackd", "firewalld"]
 
 
-def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _systemd.states) -> Dict[str, Any]:
+def survey(questions: Dict[str, Any], has_systemd: bool = True) -> Dict[str, Any]:
     family, platform = _platforms.detect()
     manager = _manager(family)
     packages = manager.installed(_platforms.all_packages(family) + questions["packages"])
@@ -54,7 +54,7 @@ def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _syst
         "files": {path: _file(path) for path in {SLURM_CONF, SLURMDBD_CONF, *SECRETS.values(), *manifest.files}},
         "served": _files.digest_of(SERVED_FOLDER + "/slurm.conf"),
         "places": {path: _files.describe(path) for path in manifest.places},
-        "services": states(_SERVICES),
+        "services": _services(manifest) if has_systemd else dict.fromkeys(_SERVICES, _systemd.STOPPED),
         "metrics": in_effect(),
         "access": describe_access(questions.get("access") if questions["compute"] else None),
         "munge_problem": _munge.insecure_folder(),
@@ -69,6 +69,11 @@ def survey(questions: Dict[str, Any], states: Callable[[List[str]], Any] = _syst
         found["gpus"] = survey_gpus(found["plugins"], found["version"]) if questions.get("gpus") else None
         found.update(hardware=_hardware.discover(), cgroups=_hardware.cgroups())
     return dict(found, time=time.time())
+
+
+def _services(manifest: Manifest) -> Dict[str, Dict[str, Any]]:
+    likely = [name for name in _SERVICES if name in manifest.services] or _SERVICES
+    return _systemd.states(likely, [name for name in _SERVICES if name not in likely])
 
 
 def _manager(family: str) -> ModuleType:

@@ -28,9 +28,8 @@ from ._layout import (
     read_text,
     without_passwords,
 )
-from ._slurm import Controller, Nodes, parse_nodes
+from ._slurm import Controller
 from ._upgrade.places import JOURNAL
-from ._usage import read_nodes
 
 _STATE_FILES = ("clustername", "job_state", "node_state")
 
@@ -64,7 +63,7 @@ def survey_controller(state_folder: str, node_names: List[str], servers: List[st
         "controllers": states,
         "unresolved": unresolved,
         "upgrade": load(JOURNAL),
-        "nodes": _nodes(controller.node_listing()) if controller else None,
+        "nodes": controller.nodes_with_usage() if controller else None,
     }
 
 
@@ -83,11 +82,6 @@ def _further_names(index: Dict[str, Any]) -> List[str]:
     paths = [include_path(value, SLURM_CONF) for key, value in heads if key == INCLUDE]
     beside = [path for path in paths if path.startswith(CONFIG_FOLDER + "/") and posixpath.isfile(path)]
     return [*index.get("files", []), *(posixpath.relpath(path, CONFIG_FOLDER) for path in beside)]
-
-
-def _nodes(listing: str) -> Nodes:
-    usage = {name: list(node) for name, node in read_nodes(listing).items()}
-    return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
 
 
 def _config_text(name: str) -> Optional[str]:

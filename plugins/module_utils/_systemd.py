@@ -1,19 +1,27 @@
 """Services, as systemd sees them."""
 
 import time
-from typing import Any, Dict, List, Optional
+from itertools import zip_longest
+from typing import Any, Dict, List, Optional, Sequence
 
 from ._commands import must, run
 
-_PROPERTIES = "ActiveState,UnitFileState,ExecMainStartTimestampMonotonic"
+_PROPERTIES = "Id,ActiveState,UnitFileState,ExecMainStartTimestampMonotonic"
+STOPPED: Dict[str, Any] = {"active": False, "enabled": False, "since": 0}
 
 
-def states(names: List[str]) -> Dict[str, Dict[str, Any]]:
-    """Whether each service is active and enabled, and since when it runs."""
-    found = {}
-    for name, block in zip(names, must(["systemctl", "show", "--property=" + _PROPERTIES, *names]).split("\n\n")):
+def states(names: List[str], unlikely: Sequence[str] = ()) -> Dict[str, Dict[str, Any]]:
+    """Whether each service is active and enabled, and since when it runs.
+
+    systemd loads each unit that is named, at some cost, and matches a pattern only against those in use. So the
+    `unlikely` ones are asked for by pattern.
+    """
+    patterns = [name + ".servic[e]" for name in unlikely]
+    blocks = must(["systemctl", "show", "--property=" + _PROPERTIES, *names, *patterns]).strip().split("\n\n")
+    found = {name: dict(STOPPED) for name in unlikely}
+    for name, block in zip_longest(names, blocks):
         unit = dict(line.split("=", 1) for line in block.splitlines())
-        found[name] = {
+        found[name or unit["Id"].rpartition(".")[0]] = {
             "active": unit["ActiveState"] in ("active", "reloading"),
             "enabled": unit.get("UnitFileState") == "enabled",
             "since": time.time() - time.monotonic() + int(unit["ExecMainStartTimestampMonotonic"]) / 1e6,

@@ -22,7 +22,7 @@ def verify(
         nodes, faults = _await_nodes(controller, expected, patience)
         rejected = {host: reason for host, reason in zip(credentials, reasons) if reason}
     drained_by_slurm = [name for name in revive if name in nodes and name not in faults and nodes[name]["reason"]]
-    controller.undrain(drained_by_slurm)
+    controller.undrain(drained_by_slurm, nodes)
     return {"faults": faults, "rejected": rejected}
 
 

@@ -75,7 +75,7 @@ def _drain(controller: Controller, leaving: Set[str]) -> None:
         if name in leaving and "DRAIN" not in node["state"]:
             reasons.setdefault(node["reason"] or REASON, []).append(name)
     for reason, names in reasons.items():
-        _slurm("scontrol", "update", "NodeName=" + fold(names), "State=DRAIN", "Reason=" + reason)
+        controller.take_out(names, reason)
 
 
 def _slurm(*argv: str) -> str:

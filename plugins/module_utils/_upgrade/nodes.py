@@ -31,7 +31,9 @@ def admit(names: List[str], expected: Dict[str, int], patience: float) -> Dict[s
         if not faults or time.monotonic() > deadline:
             break
         time.sleep(0.3 + len(nodes) / 2000)
-    controller.undrain([name for name in names if name not in faults and nodes.get(name, {}).get("reason") == REASON])
+    controller.undrain(
+        [name for name in names if name not in faults and nodes.get(name, {}).get("reason") == REASON], nodes
+    )
     return faults
 
 
