@@ -1,5 +1,6 @@
 """What the action plugins share: the only code here that knows Ansible's classes."""
 
+import gc
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,7 @@ from ._variables import GROUPS, VARIABLES
 
 display = Display()
 _TEMPLATE = re.compile(r"\{[{%#]")
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def current_run() -> Run:
@@ -27,6 +29,8 @@ def current_run() -> Run:
 
 def plain(value: Any) -> Any:
     """Ansible's tagged and lazy values as Python's own."""
+    if value is None or type(value) in (str, int, bool, float):
+        return value
     if isinstance(value, Mapping):
         return {str(plain(key)): plain(item) for key, item in value.items()}
     if isinstance(value, Sequence | set) and not isinstance(value, str | bytes) and not hasattr(value, "vault"):
@@ -53,6 +57,9 @@ class Step(ActionBase):
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        # This fork lives for one task. Searching Ansible's heap for garbage doubles the time to pack a module.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         self.variables = task_vars or {}
         return dict(super().run(tmp, task_vars), **self.step(current_run()))
 
