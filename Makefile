@@ -8,7 +8,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/collections
 ENV := .venv/installed
 
 .NOTPARALLEL:
-.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old test-long bench bench-scale docs
+.PHONY: help setup image demo demo-down test test-all lint unit scenario test-slurm test-layouts test-safety test-old test-long bench bench-others bench-scale docs
 
 help: ## List these targets
 	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*##/\t/' | expand -t 16
@@ -68,8 +68,14 @@ test-long: test-recovery-long ## What test-all has no time for: kills at every s
 bench: image ## Time site.yml against one ping on NODES nodes; PLAYBOOK=FILE times another too
 	$(BIN)/python -m tests.bench --nodes $(NODES) $(if $(PLAYBOOK),--playbook $(PLAYBOOK)) -- $(ARGS)
 
-bench-scale: $(ENV) ## Time check and the plan at 10,000 hosts
+bench-others: image ## Time the other playbooks on 4 and on NODES nodes, and the modules on small and large inputs
+	$(BIN)/python -m tests.bench.other_playbooks --nodes 4
+	$(BIN)/python -m tests.bench.other_playbooks --nodes $(NODES)
+	$(BIN)/python -m tests.bench.modules
+
+bench-scale: image ## Time check, the plan and the rehearsal at 10,000 nodes
 	$(BIN)/python -m tests.bench.scale
+	$(BIN)/python -m tests.bench.rehearsal
 
 docs: $(ENV) ## Write the generated docs again
 	$(BIN)/python -m tools.write_reference

@@ -1,67 +1,14 @@
-"""Time playbooks against the floor: one `ping` task on the same hosts, in the same run."""
+"""Time site.yml on a new cluster, with nothing changed, with one setting changed and with a node added."""
 
 import argparse
-import json
-import statistics
-import subprocess
-import time
 from pathlib import Path
 
 from lab import playbooks
 from lab.hosts import Lab
-from lab.shell import CHECKOUT
 from tests.bench.accounts import bench_accounts
+from tests.bench.timing import PING, Bench, node_names, print_heading
 
-PING = Path(__file__).with_name("ping.yml")
 FEW_NODES = 4
-
-
-class Bench:
-    def __init__(self, lab, repeats):
-        self.lab, self.repeats = lab, repeats
-        self.inventory = lab.folder / "hosts.yml"
-
-    def set_cluster(self, nodes, tests=3, configless=False, **config):
-        variables = {
-            "slurm_cgroups": False,
-            "slurm_config": config,
-            "slurm_configless": configless,
-            "slurm_accounting": {
-                "accounts": [{"name": "physics"}],
-                "users": [{"name": "alice", "accounts": ["physics"]}],
-            },
-            "slurm_spank_lua_scripts": [str(CHECKOUT / "examples" / "spank" / "project.lua")],
-            "slurm_job_submit": {
-                "script": str(playbooks.EXAMPLE.parent / "files" / "job_submit.lua"),
-                "tests": [
-                    {"sbatch": f"--time={days}-0", "expect": "reject" if days > 7 else "accept"}
-                    for days in range(1, tests + 1)
-                ],
-            },
-        }
-        groups = {"slurm_controller": ["ctl"], "slurm_database": ["ctl"], "slurm_compute": nodes}
-        inventory = {name: {"hosts": dict.fromkeys(hosts)} for name, hosts in groups.items()}
-        self.inventory.write_text(json.dumps(inventory | {"all": {"vars": variables}}))
-
-    def seconds(self, playbook, arguments=()):
-        argv = playbooks.command(self.lab, self.inventory, playbook, arguments)
-        environment = playbooks.environment() | {"ANSIBLE_PIPELINING": "true"}
-        started = time.monotonic()
-        done = subprocess.run(argv, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-        if done.returncode != 0:
-            raise SystemExit(done.stdout + done.stderr)
-        return time.monotonic() - started
-
-    def compare(self, title, playbook=playbooks.SITE, arguments=(), prepare=None, repeats=None):
-        """Each run follows a floor of its own, so that a drifting machine affects both."""
-        floors, runs = [], []
-        for turn in range(repeats or self.repeats):
-            if prepare:
-                prepare(turn)
-            floors.append(self.seconds(PING, arguments if "--limit" in arguments else ()))
-            runs.append(self.seconds(playbook, arguments))
-        floor, run = statistics.median(floors), statistics.median(runs)
-        print(f"{title:42} {run:8.1f} {floor:8.1f} {run / floor:7.2f}", flush=True)
 
 
 def compare_configless(bench, nodes):
@@ -71,7 +18,7 @@ def compare_configless(bench, nodes):
         bench.seconds(playbooks.SITE)
         bench.compare(
             f"Configless, one setting, {size} nodes",
-            arguments=["--limit", "slurm_controller"],
+            limit=["--limit", "slurm_controller"],
             prepare=lambda turn, size=size: bench.set_cluster(nodes[:size], configless=True, MinJobAge=600 + turn),
         )
 
@@ -84,7 +31,7 @@ def main():
     parser.add_argument("arguments", nargs="*", help="for that playbook")
     options = parser.parse_args()
 
-    names = [f"n{number:03}" for number in range(1, options.nodes + options.repeats + 1)]
+    names = node_names(options.nodes + options.repeats)
     nodes = names[: options.nodes]
     lab = Lab("bench")
 
@@ -94,7 +41,7 @@ def main():
         bench.set_cluster(names)
         bench.seconds(PING)  # opens the SSH connections
         bench.set_cluster(nodes)
-        print(f"{f'1 controller and {len(nodes)} nodes':42} {'seconds':>8} {'floor':>8} {'floors':>7}")
+        print_heading(f"1 controller and {len(nodes)} nodes")
 
     bench = Bench(lab, options.repeats)
     try:
