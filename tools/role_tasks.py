@@ -1,7 +1,8 @@
 """Turn the plays of site.yml into tasks, which the roles run in a play of the user's own.
 
 Each play becomes one task that settles its hosts, and a file of its tasks that just those hosts include. A block
-would not do: its `when` is evaluated again for each task, and only after that task's loop.
+would not do: its `when` is evaluated again for each task, and only after that task's loop. Every host pays for each
+include, so those of the plays that make changes stand in a file of their own, which a run with no work passes over.
 """
 
 import os
@@ -26,6 +27,8 @@ _BLOCK_KEYS = {*_FAILURES, "any_errors_fatal", "become", "vars", "no_log", "thro
 _PLAY_KEYS = {"name", "hosts", "tasks", "roles"}
 _IMPLIED = {"gather_facts": False, "strategy": "linear"}
 _ONCE = {"run_once": True, "ignore_errors": False}
+# The stage of the plays that begin and end the changes.
+_PLANNER, _CHANGES = "planner", "changes"
 Task = dict[str, Any]
 
 
@@ -40,13 +43,20 @@ class Play(NamedTuple):
 def files(site: Path = PLAYBOOKS / "site.yml") -> dict[Path, str]:
     order: list[Task] = [{"name": "Check the play", "hpcops.slurm.roles": {"step": "begin"}, **_ONCE}]
     texts: dict[Path, str] = {}
-    for play in _plays(site, {}):
+    plays = list(_plays(site, {}))
+    for play in plays:
         path = FOLDER / f"{_slug(play)}.yml"
         text = _text([_block(play)], os.path.relpath(play.source, site.parent.parent))
         if texts.setdefault(path, text) != text:
             raise SystemExit(f"{play.source}: two plays would share {path.name}; give them different names.")
-        order += _turn(play, path.name)
-    return texts | {FOLDER / "site.yml": _text(order, "playbooks/site.yml")}
+    first, last = (index for index, play in enumerate(plays) if _stage(play) == _PLANNER)
+    changes = plays[first + 1 : last]
+    stages = ", ".join(dict.fromkeys(repr(_stage(play)) for play in changes))
+    everyone = f"{{{{ ansible_play_hosts if query('hpcops.slurm.stage', {stages}) else [] }}}}"
+    gate = Play(site, "Make the changes", {"name": _CHANGES, "hosts": everyone}, {})
+    order += _turns([*plays[: first + 1], gate, *plays[last:]])
+    lists = {"site": order, _CHANGES: _turns(changes)}
+    return texts | {FOLDER / f"{name}.yml": _text(tasks, "playbooks/site.yml") for name, tasks in lists.items()}
 
 
 def _plays(source: Path, variables: dict[str, Any], title: str | None = None) -> Iterator[Play]:
@@ -68,7 +78,16 @@ def _slug(play: Play) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", name.lower()))
 
 
-def _turn(play: Play, file_name: str) -> list[Task]:
+def _stage(play: Play) -> str | None:
+    named = re.search(r"stage', '([\w.]+)'", play.keys["hosts"])
+    return named[1] if named else play.variables.get("__slurm_stage")
+
+
+def _turns(plays: list[Play]) -> list[Task]:
+    return [task for play in plays for task in _turn(play)]
+
+
+def _turn(play: Play) -> list[Task]:
     variables = {"vars": play.variables} if play.variables else {}
     arguments = {"step": "turn", "hosts": play.keys["hosts"]} | {
         key: play.keys[key] for key in {"roles"} & {*play.keys}
@@ -77,7 +96,7 @@ def _turn(play: Play, file_name: str) -> list[Task]:
         {"name": f"Find the hosts - {play.title}", "hpcops.slurm.roles": arguments, **_ONCE, **variables},
         {
             "name": play.title,
-            _INCLUDE_TASKS: _FROM_ROLE + file_name,
+            _INCLUDE_TASKS: f"{_FROM_ROLE}{_slug(play)}.yml",
             "when": "inventory_hostname is hpcops.slurm.in_turn",
             **variables,
         },

@@ -9,7 +9,7 @@ description:
 author: hpcops.slurm maintainers (!UNKNOWN)
 options:
   _terms:
-    description: The stage.
+    description: The stage. Of several, the first that has hosts counts.
     required: true
   pattern:
     description: Return a host pattern, which unlike a list may match nothing.
@@ -30,5 +30,5 @@ _NO_HOSTS = "!all"
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **options: Any) -> list[str]:
         run = current_run()
-        hosts = Progress(run).hosts(str(terms[0])) if run.get("run") else []
+        hosts = next(filter(None, map(Progress(run).hosts, map(str, terms))), []) if run.get("run") else []
         return hosts or ([_NO_HOSTS] if options.get("pattern") else [])

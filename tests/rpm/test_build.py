@@ -77,6 +77,12 @@ def test_bad_inputs_are_refused_before_any_compile(builder):
     builder.run(f"! grep -r '== compiling' {builder.directory}/logs")
 
 
+def test_the_token_of_a_download_is_not_shown(builder):
+    output = builder.refusal("-vvv", slurm={"url": "file:///srv/none.tar.bz2?token=hunter2", "sha256": "0" * 64})
+    assert "could not download" in output
+    assert "hunter2" not in output
+
+
 def test_a_failed_build_says_why_and_leaves_the_repository_alone(builder):
     breaks = "echo 'int main() { return nonesuch; }' >lua.c; seq 500; gcc lua.c; seq 500; exit 1"
     (builder.folder / "breaks.patch").write_text(PATCH.format(old="# behave", new=breaks))
