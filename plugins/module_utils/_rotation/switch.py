@@ -16,7 +16,8 @@ import sys
 import time
 from typing import Any, Dict, Optional, cast
 
-from .. import _daemons, _files, _systemd
+# The watcher gets a copy of what is imported by then, and _daemons would import _servers too late.
+from .. import _daemons, _files, _servers, _systemd  # noqa: F401  # pylint: disable=unused-import
 from .._commands import HostError, must, run
 from .._exclusive import exclusive
 from .._layout import load, store

@@ -23,6 +23,7 @@ def test_hosts_switch_by_themselves_while_jobs_end_and_the_run_is_dead(cluster, 
     wait_for(lambda: cluster.host("ctl").run("systemctl is-active hpcops-slurm-rotation").rc != 0)
     (new,) = keys_of(cluster, KEY, UP)
     assert new != old
+    assert cluster.host("ctl").service("slurmctld").is_running
     assert list(tmp_path.rglob("*.pickle"))
     assert_hidden(new, output, tmp_path)
 
