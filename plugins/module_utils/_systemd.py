@@ -17,7 +17,7 @@ def states(names: List[str], unlikely: Sequence[str] = ()) -> Dict[str, Dict[str
     `unlikely` ones are asked for by pattern.
     """
     patterns = [name + ".servic[e]" for name in unlikely]
-    blocks = must(["systemctl", "show", "--property=" + _PROPERTIES, *names, *patterns]).strip().split("\n\n")
+    blocks = must(["systemctl", "show", "--all", "--property=" + _PROPERTIES, *names, *patterns]).strip().split("\n\n")
     found = {name: dict(STOPPED) for name in unlikely}
     for name, block in zip_longest(names, blocks):
         unit = dict(line.split("=", 1) for line in block.splitlines())
