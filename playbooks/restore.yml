@@ -7,6 +7,10 @@
   ansible.builtin.import_playbook: plays/stage.yml
   vars: {__slurm_stage: survey, __slurm_title: Survey}
 
+- name: Ask a node what a reinstalled controller has forgotten
+  ansible.builtin.import_playbook: plays/stage.yml
+  vars: {__slurm_stage: witness, __slurm_title: Ask a node what a reinstalled controller has forgotten}
+
 - name: Verify the archive
   ansible.builtin.import_playbook: plays/decide.yml
   vars: {__slurm_step: restore.begin, __slurm_title: Verify the archive}

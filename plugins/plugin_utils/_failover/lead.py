@@ -40,7 +40,7 @@ def check_controllers(settings: Settings, surveys: Surveys, wanted: list[str], v
                 f"{hostname} is no controller any more, but its slurmctld stands by and could take over with the old "
                 "config. Run there first: systemctl disable --now slurmctld"
             )
-    _check_predecessors(surveys, wanted, verdict)
+    check_predecessors(surveys, wanted, verdict)
     if absent := [host.name for host in settings.having("standby") if host.name not in surveys.of]:
         verdict.warnings.append(
             f"The controller {', '.join(absent)} did not answer. If the config changes meanwhile, its slurmctld will "
@@ -61,7 +61,7 @@ def unproven(settings: Settings, surveys: Surveys, is_moving: bool) -> list[str]
     return [host for host in others if is_moving or not is_proven(surveys.of[host])]
 
 
-def _check_predecessors(surveys: Surveys, wanted: list[str], verdict: Verdict) -> None:
+def check_predecessors(surveys: Surveys, wanted: list[str], verdict: Verdict) -> None:
     """A host that is new as a controller has not asked those that it replaces. Slurm does not lock its state."""
     lead, keys = surveys.controller, surveys.keys_in_use
     if _has_been_controller(lead) or not surveys.memory["record"]:

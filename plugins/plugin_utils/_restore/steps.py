@@ -10,6 +10,7 @@ from .._backup.options import DATABASE, STATE, read_backup, read_restore
 from .._backup.workplace import remove_workplace
 from .._config_files import Site, config_files
 from .._control_keys import Server
+from .._failover.lead import check_predecessors
 from .._input import Files
 from .._inventory import Source
 from .._operations import before_any_change, check_alone, failures, read_option, surveyed
@@ -54,6 +55,8 @@ def begin(run: Run, variables: Source, files: Files) -> list[str]:
                 f"{fold(lost)} did not answer, but every controller and the database host must. "
                 "Take one that is gone for good out of the inventory."
             )
+        elif STATE in targets:
+            check_predecessors(surveys, [surveys.of[host]["hostname"] for host in surveys.locks], verdict)
         verdict.raise_if_refused()
     run.put("backup-options", backups)
     run.put("restore", request)
