@@ -45,8 +45,7 @@ def test_each_page_is_linked_to():
 
 
 def test_make_targets_exist():
-    makefiles = [CHECKOUT / "Makefile", *CHECKOUT.glob("lab/*/*.mk")]
-    targets = {name for path in makefiles for name in re.findall(r"^([a-z-]+):", path.read_text(), re.MULTILINE)}
+    targets = set(re.findall(r"^([a-z-]+):", (CHECKOUT / "Makefile").read_text(), re.MULTILINE))
     of_pyxis = {"rpm", "orig"}
     assert not [found for found in named(r"^make ([a-z-]+)") if found[1] not in targets | of_pyxis]
 
