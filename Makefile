@@ -39,12 +39,13 @@ demo-down: $(ENV) ## Remove the demo cluster
 
 test: lint unit scenario ## Lint, types, unit tests and the default scenario
 
-test-all: ## All of test, and every feature
+test-all: image ## All of test, and every feature
 	@echo "Running $(LANES) suites at a time. Each prints its output when it ends."
-	@$(MAKE) --no-print-directory --jobs=$(LANES) --output-sync=recurse --keep-going $(SUITES)
+	@$(MAKE) --no-print-directory --jobs=$(LANES) --output-sync=recurse --keep-going --old-file=image --old-file=$(ENV) $(SUITES)
 
 # These two share a lab.
-scenarios: scenario
+scenarios:
+	$(MAKE) scenario
 	$(MAKE) test-old
 
 lint: $(ENV) ## ruff, mypy and ansible-lint
