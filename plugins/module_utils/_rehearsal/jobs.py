@@ -11,7 +11,8 @@ _FIELDS = (
 )
 _FORMAT = ",".join(f"{field}:0{_SEPARATOR}" for field in _FIELDS.split())
 SQUEUE = ("squeue", "--all", "--noheader", "--sort=i", "--Format", _FORMAT)
-SQUEUE_ENVIRONMENT = {"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"}
+# With no TZ, the C library looks for the zone's file again for every time that it prints.
+SQUEUE_ENVIRONMENT = {"SLURM_TIME_FORMAT": "%s", "TZ": "UTC0", "SLURM_BITSTR_LEN": "0"}
 
 _STARTED = ("RUNNING", "SUSPENDED", "CONFIGURING", "STOPPED", "SIGNALING", "RESIZING")
 _WAITING = ("PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT")
