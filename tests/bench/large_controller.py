@@ -33,14 +33,17 @@ cc -o /run/submit tests/bench/submit.c -lslurm; /run/submit {jobs}; sleep 6
 
 
 @contextmanager
-def large_controller(nodes):
-    """Yields the lab and its one host. Each node has a line of its own."""
+def large_controller(nodes, nodes_per_line):
+    """Yields the lab and its one host. No two node lines are alike."""
     lab = Lab("bench-controller")
     lab.create()
     try:
         lab.start({"ctl": "ctl"}, ensure_image(installed=True), ["--volume", f"{CHECKOUT}:/src:ro"])
         host = SlurmHost(lab, version=None)
-        lines = (f"NodeName=n{number} CPUs=64 RealMemory={250_000 + number} State=CLOUD" for number in range(nodes))
+        lines = (
+            f"NodeName=n[{first}-{first + nodes_per_line - 1}] CPUs=64 RealMemory={250_000 + first} State=CLOUD"
+            for first in range(0, nodes, nodes_per_line)
+        )
         host.write("/etc/slurm/slurm.conf", _CONFIG.format(nodes="\n".join(lines)))
         host.run(_START.format(jobs=nodes * JOBS_PER_NODE), timeout=1800)
         yield lab, host

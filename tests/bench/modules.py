@@ -39,7 +39,7 @@ def tasks(size):
 
 def main():
     for size in SIZES:
-        with large_controller(size) as (lab, host):
+        with large_controller(size, nodes_per_line=1) as (lab, host):
             write_inputs(host, size)
             bench, playbook = Bench(lab, repeats=1), lab.folder / "task.yml"
             bench.set_cluster([])

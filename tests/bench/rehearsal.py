@@ -5,6 +5,7 @@ import json
 import statistics
 
 from tests.bench.large_controller import JOBS_PER_NODE, large_controller
+from tests.bench.scale import NODES_PER_SWITCH
 
 REPEATS = 5
 # The fence's processes end unwaited for, so the memory is the peak of all new processes together.
@@ -32,7 +33,7 @@ print(json.dumps([time.monotonic() - began, peak[0] / 1024, verdict]))
 
 def measure(nodes):
     """The medians of the seconds and of the megabytes."""
-    with large_controller(nodes) as (_, host):
+    with large_controller(nodes, NODES_PER_SWITCH) as (_, host):
         seconds, megabytes, verdicts = zip(*(json.loads(host.python(MEASURE)) for _ in range(REPEATS)), strict=True)
     if any(verdict != [None, None, nodes * JOBS_PER_NODE, []] for verdict in verdicts):
         raise SystemExit(f"The rehearsal went wrong: {verdicts}")
