@@ -18,6 +18,10 @@ def prepare(cluster):
     cluster.sh("n02", "mkdir /etc/authselect; ln -s /etc/authselect/{password-auth,postlogin} /etc/pam.d/")
     for name, text in EL.items():
         cluster.sh("n02", f"cat >/etc/pam.d/{name} <<'END'\n{text}END")
+    # The tests fail logins on purpose, and OpenSSH 9.8 and later then shut this machine out for a while.
+    lenient = "echo PerSourcePenalties no >/etc/ssh/sshd_config.d/lenient.conf; systemctl restart ssh"
+    for name in ("n01", "n02"):
+        cluster.sh(name, f"if sshd -T | grep ^persourcepenalties; then {lenient}; fi")
     cluster.site()
 
 
