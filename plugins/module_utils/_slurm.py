@@ -9,9 +9,8 @@ from ._client import IN_CHARGE, Controllers, UnnamedFile
 from ._commands import TIMED_OUT, HostError, Result, must, run
 from ._hostlist import fold
 from ._layout import APPLIED_CONF, SLURM_CONF
-from ._usage import read_nodes
+from ._usage import LIST_NODES, read_nodes
 
-_LIST_NODES = ("--all", "--details", "--oneliner", "show", "nodes")
 _NODE_FIELDS = re.compile(
     r"^NodeName=(\S+) .*? State=(\S+) .*? SlurmdStartTime=(\S+)(?:.*? Reason=(.*?) \[\S+@\S+\])?", re.M
 )
@@ -59,11 +58,11 @@ class Controller:
         return run(["scontrol", "reconfigure"], timeout=600, env=self._env)
 
     def nodes(self) -> Nodes:
-        return parse_nodes(self._scontrol(*_LIST_NODES))
+        return parse_nodes(self._scontrol(*LIST_NODES[1:]))
 
     def nodes_with_usage(self) -> Nodes:
         """For the plan and the status screen. The loops that poll do without, as it doubles the parsing."""
-        listing = self._scontrol(*_LIST_NODES)
+        listing = self._scontrol(*LIST_NODES[1:])
         usage = {name: list(node) for name, node in read_nodes(listing).items()}
         return {name: dict(node, usage=usage.get(name)) for name, node in parse_nodes(listing).items()}
 
