@@ -39,7 +39,9 @@ class BuildSettings:
     @property
     def url_queries(self) -> list[str]:
         """A download's query may hold a token."""
-        return [file.url[file.url.index("?") :] for file in self.request.files() if file.url and "?" in file.url]
+        urls = [file.url for file in self.request.files()]
+        urls += [url for files in self.request.gpu_files.values() for url in (files.repository, files.gpg_key)]
+        return [url[url.index("?") :] for url in urls if url and "?" in url]
 
 
 class _Record:

@@ -37,6 +37,12 @@ def test_a_token_in_a_url_stays_out_of_the_name():
     assert tarball.url.endswith("?token=x")
 
 
+def test_the_query_of_every_url_is_hidden():
+    nvml = {"repository": "https://a.example/cuda?token=r", "gpg_key": "https://a.example/key?token=k"}
+    value = {"slurm": {"url": "https://a.example/s.tar?token=s", "sha256": SHA}, "nvml": nvml}
+    assert read_build(value, Files([], Path.read_bytes)).url_queries == ["?token=s", "?token=r", "?token=k"]
+
+
 def test_other_spellings_mean_the_same():
     clean = {"slurm": {"version": "25.05.8"}, "features": {"cgroup_v2": False}, "release": "3", "jobs": 4}
     typed = {"Slurm": "25.05.8", "features": {"Cgroup_V2": "No"}, "release": 3, "jobs": "4", "container": None}
